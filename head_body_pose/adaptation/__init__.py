@@ -1,0 +1,1 @@
+"""Coupled adaptation of the body and head predictors (Chen & Odobez §4)."""

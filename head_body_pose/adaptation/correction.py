@@ -1,0 +1,117 @@
+"""A kernel correction on top of the fixed priors, with a window's own samples as its basis.
+
+The kernel is the covariance of the priors' errors: each sample's calibrated spread, times how alike
+two crops look. A sure prediction therefore barely moves, and one walking direction corrects only
+the views that resemble it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from head_body_pose.adaptation.prior import squared_distances
+from head_body_pose.adaptation.solver import Energy, neighbour_graph
+from head_body_pose.geometry.angles import direction_of, unit_vectors, wrap
+from head_body_pose.geometry.ground import SWAY
+
+BODY, HEAD = 0, 1
+REGULARISER = 0.01
+NEIGHBOURS = 4
+ALIGNED_SHARE, ALIGNED_SPREAD = 0.5, np.radians(10)  # people who look where their body faces
+LOOKING_ASIDE = np.radians(50)  # the spread of head-to-body yaw of the others
+NECK_LIMIT = np.radians(105)
+SIDESTEP_SHARE = 0.1  # walkers who do not face the way that they move
+
+
+class Samples(NamedTuple):
+    """N views of people; the axis of two is body, then head."""
+
+    embeddings: np.ndarray  # (N, 2, P), scaled so that errors decorrelate over a unit distance
+    means: np.ndarray  # (N, 2, 2) the priors' cosine and sine
+    spreads: np.ndarray  # (N, 2) standard deviations of the priors' errors
+    usable: np.ndarray  # (N, 2) false where hidden or absent (the paper's footnote 6)
+    walks: np.ndarray  # (N, 2) the walking direction as a yaw, and its spread: infinite if none
+
+    @classmethod
+    def joined(cls, parts: Sequence[Samples]) -> Samples:
+        return cls(*map(np.concatenate, zip(*parts)))
+
+    def take(self, rows: slice | np.ndarray) -> Samples:
+        return Samples(*(part[rows] for part in self))
+
+
+@dataclass(frozen=True)
+class Weights:
+    manifold: float
+    coupling: float
+    walking: float
+
+
+def _likeness(a: Samples, b: Samples) -> np.ndarray:
+    """(2, len(a), len(b)) correlation of the errors."""
+    return np.exp(-squared_distances(a.embeddings.swapaxes(0, 1), b.embeddings.swapaxes(0, 1)))
+
+
+def _gaussian(miss: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    return np.exp(-(miss**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+
+
+def _coupling_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
+    """Full where the head looks ahead or is turned impossibly far, and none for a look aside."""
+    turn, noise = np.abs(wrap(yaws[:, HEAD] - yaws[:, BODY])), (samples.spreads**2).sum(1)
+    aligned = ALIGNED_SHARE * _gaussian(turn, noise + ALIGNED_SPREAD**2)
+    aside = (1 - ALIGNED_SHARE) * _gaussian(turn, noise + LOOKING_ASIDE**2)
+    contorted = np.clip((turn - NECK_LIMIT) / 0.4, 0, 1)
+    return samples.usable.all(1) * np.maximum(0.3 * (aligned / (aligned + aside)) ** 2, contorted)
+
+
+def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
+    """Low for a rough direction, and for one that the body's look rules out: a step back or aside."""
+    direction, spread = samples.walks.T
+    miss, variance = wrap(direction - yaws[:, BODY]), 2 * samples.spreads[:, BODY] ** 2 + spread**2
+    forward = (1 - SIDESTEP_SHARE) * _gaussian(miss, variance)
+    believed = (forward / (forward + SIDESTEP_SHARE / (2 * np.pi))) ** 2
+    return samples.usable[:, BODY] * believed * (SWAY / spread) ** 2
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    basis: Samples
+    coefficients: np.ndarray  # (2, N, 2)
+
+    @classmethod
+    def fit(cls, samples: Samples, weights: Weights, people: float = 1.0) -> Correction:
+        """Each term is a mean, as in the paper: one person's frames repeat the same errors."""
+        count, yaws = len(samples.means), direction_of(samples.means)
+        bodies, likeness = np.arange(count), _likeness(samples, samples)
+        usable, spreads = samples.usable.T, samples.spreads.T
+        neighbours = neighbour_graph(likeness, NEIGHBOURS) & usable[..., None] & usable[:, None]
+
+        energy, gram = Energy(2 * count), np.zeros((2 * count, 2 * count))
+        for cue in (BODY, HEAD):
+            rows = slice(cue * count, (cue + 1) * count)
+            gram[rows, rows] = spreads[cue, :, None] * likeness[cue] * spreads[cue]
+            share = people * weights.manifold / max(neighbours[cue].sum(), 1)
+            energy.add_manifold(rows, share * neighbours[cue] * likeness[cue])
+        energy.add_coupling(
+            bodies,
+            bodies + count,
+            people * weights.coupling / count * _coupling_trust(samples, yaws),
+        )
+        share = people * weights.walking / max(np.isfinite(samples.walks[:, 1]).sum(), 1)
+        energy.add_labels(
+            bodies, share * _walking_trust(samples, yaws), unit_vectors(samples.walks[:, 0])
+        )
+
+        coefficients = energy.minimise(
+            gram, samples.means.swapaxes(0, 1).reshape(-1, 2), REGULARISER
+        )
+        return cls(samples, coefficients.reshape(2, count, 2) * spreads[..., None])
+
+    def apply(self, samples: Samples) -> Samples:
+        change = (_likeness(samples, self.basis) @ self.coefficients).swapaxes(0, 1)
+        return samples._replace(means=samples.means + samples.spreads[..., None] * change)

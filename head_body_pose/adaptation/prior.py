@@ -1,0 +1,64 @@
+"""The label term: a kernel ridge regression from features to yaw, solved once in training."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from head_body_pose.geometry.angles import unit_vectors
+
+EMBEDDING_SIZE = 96
+
+
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Between the rows of (..., n, d) and (..., m, d)."""
+    lengths = np.einsum("...d,...d", a, a)[..., None] + np.einsum("...d,...d", b, b)[..., None, :]
+    return lengths - 2 * a @ b.swapaxes(-1, -2)
+
+
+@dataclass(frozen=True, eq=False)
+class YawPrior:
+    projection: np.ndarray  # (D, P) to principal components, of unit total variance
+    offset: np.ndarray  # (P,)
+    centres: np.ndarray  # (M, P) of the Gaussian kernels
+    weights: np.ndarray  # (P + M + 1, 2)
+
+    def embed(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.projection - self.offset
+
+    def _basis(self, embeddings: np.ndarray) -> np.ndarray:
+        kernels = np.exp(-squared_distances(embeddings, self.centres))
+        return np.concatenate([embeddings, kernels, np.ones_like(embeddings[:, :1])], axis=1)
+
+    def predict(self, embeddings: np.ndarray) -> np.ndarray:
+        """(N, 2) expected cosine and sine: the shorter, the less sure."""
+        return (self._basis(embeddings) @ self.weights).astype(float)
+
+    @classmethod
+    def fit(
+        cls,
+        vectors: np.ndarray,
+        yaw: np.ndarray,
+        trust: np.ndarray,
+        kernels: int,
+        ridge: float,
+        seed: int = 0,
+    ) -> YawPrior:
+        mean = vectors.mean(0)
+        variances, axes = np.linalg.eigh((vectors - mean).T @ (vectors - mean) / len(vectors))
+        projection = (
+            axes[:, -EMBEDDING_SIZE:] / np.sqrt(variances[-EMBEDDING_SIZE:].sum())
+        ).astype("f4")
+        embeddings = (vectors - mean) @ projection
+        centres = embeddings[np.random.default_rng(seed).permutation(len(vectors))[:kernels]]
+        basis = (
+            cls(projection, mean @ projection, centres, np.zeros(0))
+            ._basis(embeddings)
+            .astype(float)
+        )
+        weighted = basis.T * (trust / trust.sum())
+        weights = np.linalg.solve(
+            weighted @ basis + ridge * np.eye(basis.shape[1]), weighted @ unit_vectors(yaw)
+        )
+        return cls(projection, mean @ projection, centres, weights.astype("f4"))

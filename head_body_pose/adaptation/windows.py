@@ -1,0 +1,43 @@
+"""Which samples a track's correction learns from: its last seconds, or the whole of it."""
+
+from __future__ import annotations
+
+from collections import deque
+
+import numpy as np
+
+from head_body_pose.adaptation.correction import BODY, Correction, Samples, Weights
+
+WINDOW_SAMPLES = 24
+WHOLE_TRACK_SAMPLES = 120
+
+
+class TrackWindow:
+    """Causal adaptation of one person, at a cost that does not grow with the track's age."""
+
+    def __init__(self, seconds: float, weights: Weights) -> None:
+        self._seconds, self._weights = seconds, weights
+        self._kept: deque[tuple[float, Samples]] = deque()
+
+    def adapt(self, stamp: float, sample: Samples) -> Samples:
+        # The millisecond keeps rounding in the stamps from deciding.
+        while self._kept and stamp - self._kept[0][0] > self._seconds + 1e-3:
+            self._kept.popleft()
+        window = Samples.joined([*(kept for _, kept in self._kept), sample])
+        due = not self._kept or stamp - self._kept[-1][0] > self._seconds / WINDOW_SAMPLES - 1e-3
+        if due and sample.usable[0, BODY]:
+            self._kept.append((stamp, sample))
+        return Correction.fit(window, self._weights).apply(sample)
+
+
+def adapt_whole_track(samples: Samples, weights: Weights) -> Samples:
+    """Every sample of a finished track, corrected by an even selection from all of it."""
+    usable = np.flatnonzero(samples.usable[:, BODY])
+    if not len(usable):
+        return samples
+    chosen = usable[
+        np.linspace(0, len(usable) - 1, min(len(usable), WHOLE_TRACK_SAMPLES)).astype(int)
+    ]
+    return Correction.fit(
+        samples.take(chosen), weights, max(1.0, len(chosen) / WINDOW_SAMPLES)
+    ).apply(samples)

@@ -1,0 +1,40 @@
+"""What a kind of features has to give."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from head_body_pose.geometry.crops import Patch
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """N crops."""
+
+    vectors: np.ndarray  # (N, D) for the full-circle yaw
+    cues: np.ndarray  # (N, C) whatever tells how large the errors will be
+    presence: np.ndarray  # (N,) the probability that the crop shows what it should
+
+
+class Scan(Protocol):
+    """The people in one image."""
+
+    def bodies(self) -> Description: ...
+
+    def head_candidates(self) -> list[np.ndarray]:
+        """For each person, (M, 4) centre x and y, side in pixels, and a score from 0 to 1."""
+
+
+class Features(Protocol):
+    def scan(self, image: np.ndarray, people: list[Patch]) -> Scan: ...
+
+    def heads(self, image: np.ndarray, heads: list[Patch]) -> tuple[Description, np.ndarray]:
+        """The heads, and (N, F) vectors of their faces for GLLiM."""
+
+
+def log_sizes(patches: list[Patch], plenty: float) -> np.ndarray:
+    """A cue: how few pixels there are, up to the height at which more stop helping."""
+    return np.log(np.minimum([patch.extent[1] / plenty for patch in patches], 1.0))

@@ -1,0 +1,1 @@
+"""Angles, cameras, lines of sight and upright crops."""

@@ -1,0 +1,43 @@
+"""Angles in radians. A pose is (yaw, pitch, roll), applied as Rz Ry Rx as in REP-103."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+MIRROR = np.array([-1.0, 1.0, -1.0])  # what a mirrored image does to a pose
+
+
+def wrap(angle: ArrayLike) -> np.ndarray:
+    """The same angle in [-pi, pi)."""
+    return (np.asarray(angle) + np.pi) % (2 * np.pi) - np.pi
+
+
+def unit_vectors(angle: ArrayLike) -> np.ndarray:
+    """(...) angles to (..., 2) cosines and sines."""
+    return np.stack([np.cos(angle), np.sin(angle)], axis=-1)
+
+
+def direction_of(vector: np.ndarray) -> np.ndarray:
+    """The angle of (..., 2 or more) vectors in the x-y plane."""
+    return np.arctan2(vector[..., 1], vector[..., 0])
+
+
+def rotation_of(pose: ArrayLike) -> np.ndarray:
+    """(..., 3) poses to (..., 3, 3) rotations. SciPy's takes ten times as long on a few poses."""
+    pose = np.asarray(pose, float)
+    (cy, cp, cr), (sy, sp, sr) = np.cos(pose.T), np.sin(pose.T)
+    columns = [
+        [cy * cp, sy * cp, -sp],
+        [cy * sp * sr - sy * cr, sy * sp * sr + cy * cr, cp * sr],
+        [cy * sp * cr + sy * sr, sy * sp * cr - cy * sr, cp * cr],
+    ]
+    return np.array(columns).T
+
+
+def pose_of(rotation: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) rotations to (..., 3) poses."""
+    yaw = direction_of(rotation[..., 0])
+    pitch = np.arcsin(np.clip(-rotation[..., 2, 0], -1, 1))
+    roll = np.arctan2(rotation[..., 2, 1], rotation[..., 2, 2])
+    return np.stack([yaw, pitch, roll], axis=-1)

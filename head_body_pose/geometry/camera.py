@@ -1,0 +1,93 @@
+"""A camera's lens and pose. The optical frame has x right, y down and z forward."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from head_body_pose.errors import InputError
+
+COEFFICIENT_COUNTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
+LEVEL_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+# OpenCV's default of five iterations leaves degrees of error at the edge of a wide lens.
+_UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-6)
+_undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # merged in OpenCV 5
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    """Intrinsics as in `sensor_msgs/CameraInfo`."""
+
+    width: int
+    height: int
+    matrix: np.ndarray
+    distortion: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    model: str = "plumb_bob"
+    calibrated: bool = True
+
+    def __post_init__(self) -> None:
+        values = np.append(self.matrix, self.distortion)
+        if (
+            not np.isfinite(values).all()
+            or min(*np.diag(self.matrix), self.width, self.height) <= 0
+        ):
+            raise InputError(
+                "the calibration needs finite numbers, a size and positive focal lengths"
+            )
+        if self.distortion.any() and len(self.distortion) > COEFFICIENT_COUNTS.get(self.model, 0):
+            raise InputError(
+                f"cannot use distortion model {self.model!r} with {len(self.distortion)} "
+                f"coefficients; the models and their counts are {COEFFICIENT_COUNTS}"
+            )
+
+    @classmethod
+    def assumed(cls, width: int, height: int, field_of_view: float) -> Lens:
+        """A pinhole whose longer side spans `field_of_view` radians."""
+        focal = max(width, height) / 2 / np.tan(field_of_view / 2)
+        matrix = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+        return cls(width, height, matrix, calibrated=False)
+
+    def scaled_to(self, width: int, height: int) -> Lens:
+        """The lens for an image of another size. One of another shape may have been cropped."""
+        if abs(width / self.width * self.height / height - 1) > 0.01:
+            raise InputError(
+                f"the image is {width}x{height} but the calibration is for "
+                f"{self.width}x{self.height}, another shape; calibrate at this resolution"
+            )
+        return self.resized(width, height)
+
+    def resized(self, width: int, height: int) -> Lens:
+        if (width, height) == (self.width, self.height):
+            return self
+        x, y = width / self.width, height / self.height
+        resize = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+        return replace(self, width=width, height=height, matrix=resize @ self.matrix)
+
+    def rays(self, pixels: np.ndarray) -> np.ndarray:
+        """(..., 2) box coordinates to (..., 3) unit vectors in the optical frame."""
+        points = np.asarray(pixels, float).reshape(-1, 1, 2) - 0.5  # OpenCV counts from centres
+        coefficients = np.zeros(8)
+        coefficients[: len(self.distortion)] = self.distortion[:8]
+        if self.model == "equidistant":
+            plane = cv2.fisheye.undistortPoints(points, self.matrix, coefficients[:4])
+        else:
+            plane = _undistort(
+                points, self.matrix, coefficients, R=None, P=None, criteria=_UNTIL_CONVERGED
+            )
+        rays = np.ones((len(points), 3))
+        rays[:, :2] = plane[:, 0]
+        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+        return rays.reshape(*pixels.shape[:-1], 3)
+
+
+@dataclass(frozen=True, eq=False)
+class CameraPose:
+    """The optical frame in a z-up world whose floor is z = 0."""
+
+    world_from_camera: np.ndarray
+    position: np.ndarray
+
+
+LEVEL_POSE = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3))  # stands in where the pose is unknown

@@ -1,0 +1,1 @@
+"""The graph head tracker of Chen & Odobez §3.1."""

@@ -1,0 +1,58 @@
+"""The cost of following one head candidate with another: Chen & Odobez's Eq. 1, as -log p."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from head_body_pose.geometry.crops import Patch
+from head_body_pose.heads.graph import Node
+
+TEMPLATE, SEARCH = 10, 3  # a head's side, and how far it is searched for, in template pixels
+SURROUND = TEMPLATE + 2 * SEARCH
+_SHIFTS = np.mgrid[-SEARCH : SEARCH + 1, -SEARCH : SEARCH + 1].reshape(2, -1) / TEMPLATE
+_WINDOWS = sliding_window_view(np.arange(SURROUND**2).reshape(SURROUND, -1), (TEMPLATE, TEMPLATE))
+_WINDOWS = _WINDOWS.reshape(-1, TEMPLATE**2)
+UNSHIFTED = len(_WINDOWS) // 2
+# Spreads, in head sides and in log size.
+SIZE_SPREAD, TEMPLATE_SPREAD, PLACE_SPREAD, PLACE_SPREAD_PER_SECOND = 0.15, 0.25, 0.3, 0.8
+_SHIFT_COSTS = np.log1p((_SHIFTS**2).sum(0) / TEMPLATE_SPREAD**2)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    square: np.ndarray  # in the image
+    place: np.ndarray  # the same square, from the middle of the top edge of the person's box
+    score: float
+    template: np.ndarray
+
+
+def surroundings(image: np.ndarray, head: Patch) -> np.ndarray:
+    """The head's template at each shift, normalised so that dot products are correlations."""
+    crop = head.grown(SURROUND / TEMPLATE).cut(image, SURROUND, SURROUND)
+    windows = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32).take(_WINDOWS)
+    windows -= windows.mean(1, keepdims=True)
+    return windows / np.sqrt(np.einsum("wp,wp->w", windows, windows) + 1)[:, None]
+
+
+def link_costs(
+    stamp: float, places: np.ndarray, around: np.ndarray, nodes: list[Node[Candidate]]
+) -> np.ndarray:
+    """(nodes, candidates) costs, given the new candidates' places and surroundings.
+
+    The tails are heavy, so that a path that went wrong can return to the head.
+    """
+    before = np.array([node.detection.place for node in nodes])[:, None]
+    seconds = stamp - np.array([[node.stamp] for node in nodes])
+    correlation = (around @ np.array([node.detection.template for node in nodes]).T).transpose(
+        2, 0, 1
+    )
+    size = np.log1p((np.log(places[:, 2] / before[..., 2]) / SIZE_SPREAD) ** 2)
+    spread = (PLACE_SPREAD + PLACE_SPREAD_PER_SECOND * seconds) * before[..., 2]
+    distance = 1.5 * np.log1p(((places[:, :2] - before[..., :2]) ** 2).sum(2) / spread**2)
+    template_tracking = 0.5 * _SHIFT_COSTS[correlation.argmax(2)]
+    appearance = -np.log(0.55 + 0.45 * correlation[..., UNSHIFTED])
+    return size + distance + template_tracking + appearance

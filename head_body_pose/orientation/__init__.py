@@ -1,0 +1,1 @@
+"""From head boxes to calibrated head and body orientations."""

@@ -1,0 +1,33 @@
+"""90% half-widths from cues, by quantile regression on people kept out of training."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+COVERAGE = 0.9
+WIDTH_PER_SPREAD = 1.645  # of a normal distribution, at that coverage
+NARROWEST, WIDEST = np.radians(2), COVERAGE * np.pi  # the widest says nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    weights: np.ndarray  # (C + 1,) from the cues to the log of the half-width
+
+    def half_width(self, cues: np.ndarray) -> np.ndarray:
+        return np.exp(cues @ self.weights[:-1] + self.weights[-1]).clip(NARROWEST, WIDEST)
+
+    @classmethod
+    def fit(cls, cues: np.ndarray, errors: np.ndarray) -> Calibration:
+        from scipy.optimize import linprog
+
+        terms = np.column_stack([cues, np.ones(len(cues))])
+        # The dual of the pinball loss has one bounded variable a sample; its prices are the weights.
+        dual = linprog(
+            -np.log(np.abs(errors) + 1e-3),
+            A_eq=terms.T,
+            b_eq=(1 - COVERAGE) * terms.sum(0),
+            bounds=(0, 1),
+        )
+        return cls(-dual.eqlin.marginals)

@@ -1,0 +1,114 @@
+"""Everything that one frame says about one person."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from head_body_pose.adaptation.correction import Samples
+from head_body_pose.frames import View
+from head_body_pose.geometry.angles import direction_of
+from head_body_pose.geometry.boxes import intersection, size_of, square_of
+from head_body_pose.geometry.crops import Patch
+from head_body_pose.geometry.ground import Trail, Walk, floor_places
+from head_body_pose.heads.tracker import HeadBox
+from head_body_pose.models.store import Models
+from head_body_pose.orientation.calibration import WIDTH_PER_SPREAD
+from head_body_pose.orientation.predictors import FACE_LIMIT, refine
+from head_body_pose.tracks import TrackStates
+
+PRESENT = 0.1  # below this probability, a crop holds no person, or no head
+OCCLUDED = 0.4  # the share of a box behind a nearer one that keeps it out of the adaptation
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    head: HeadBox
+    sample: Samples  # of one
+    present: np.ndarray  # (2,) whether a body and a head show
+    face_weights: np.ndarray  # (K,) GLLiM's posterior
+    face_poses: np.ndarray  # (K, 3)
+    face_spreads: np.ndarray  # (3,) calibrated standard deviations
+    body_bearing: float  # from the person to the camera, in the world's floor plane
+    world_from_sight: np.ndarray  # (3, 3) at the head
+    head_angle: float  # radians that the head spans
+
+
+class Observer:
+    def __init__(self, models: Models, velocity: bool) -> None:
+        self._models, self._velocity = models, velocity
+        self._trails = TrackStates(Trail)
+
+    def observe(self, view: View, heads: list[HeadBox]) -> list[Evidence]:
+        """`heads` has one box for each of the view's tracks, in order."""
+        trails = self._trails.advance(view.frame.stamp, view.tracks)
+        if not heads:
+            return []
+        models, image = self._models, view.frame.image
+        squares = square_of(np.array([head.box for head in heads]))
+        sights, bearings = view.sights(squares[:, :2]), view.body_sights.bearing
+        patches = [Patch.of_square(*head) for head in zip(squares, sights.upright)]
+        body_crops, (head_crops, face_vectors) = (
+            view.scan.bodies(),
+            view.features.heads(image, patches),
+        )
+
+        bodies, full_circle = models.body.read(body_crops), models.head.read(head_crops)
+        shows_face = np.abs(direction_of(full_circle.means)) < FACE_LIMIT
+        above = np.where(shows_face, models.face.refine_above, np.inf)
+        faces = refine(view.features, models.face.gllim, image, patches, face_vectors, above)
+        face_spreads = models.face.half_widths(faces, full_circle) / WIDTH_PER_SPREAD
+
+        present = np.column_stack([body_crops.presence, head_crops.presence]) > PRESENT
+        walks = self._walks(view, trails) if self._velocity else [None] * len(heads)
+        samples = Samples(
+            embeddings=np.stack([bodies.embeddings, full_circle.embeddings], axis=1),
+            means=np.stack([bodies.means, full_circle.means], axis=1),
+            spreads=np.column_stack([bodies.half_widths, full_circle.half_widths])
+            / WIDTH_PER_SPREAD,
+            usable=present & ~_occluded(view.boxes)[:, None],
+            walks=np.array(
+                [
+                    (walk.heading - bearing, walk.spread) if walk else (0, math.inf)
+                    for walk, bearing in zip(walks, bearings)
+                ]
+            ),
+        )
+        return [
+            Evidence(
+                head=head,
+                sample=samples.take(slice(row, row + 1)),
+                present=present[row],
+                face_weights=faces.weights[row],
+                face_poses=faces.means[row, :, :3],
+                face_spreads=face_spreads[row],
+                body_bearing=bearings[row],
+                world_from_sight=sights.world_from_sight[row],
+                head_angle=squares[row, 2] * sights.pixel_angle[row],
+            )
+            for row, head in enumerate(heads)
+        ]
+
+    @staticmethod
+    def _walks(view: View, trails: list[Trail]) -> list[Walk | None]:
+        """Boxes tell a velocity only if the camera is calibrated and its own motion is known."""
+        camera, walks = view.camera_pose, list[Walk | None]()
+        places = np.full((len(trails), 2, 2), np.nan)
+        if view.lens.calibrated and view.frame.camera_pose:
+            downs = np.array([patch.axes[:, 1] for patch in view.patches])
+            places = floor_places(view.boxes, downs, view.lens, camera)
+        for track, trail, place in zip(view.tracks, trails, places):
+            if track.velocity is None:
+                walks.append(trail.walk(view.frame.stamp, place, camera.position[2]))
+            else:
+                walks.append(Walk.along(camera.world_from_camera @ track.velocity))
+        return walks
+
+
+def _occluded(boxes: np.ndarray) -> np.ndarray:
+    """Of two people who overlap, the one whose box is taller is taken to be nearer."""
+    sizes = size_of(boxes)
+    hidden = intersection(boxes[:, None], boxes) * (sizes[:, 1:] < sizes[:, 1])
+    return hidden.max(1) > OCCLUDED * sizes.prod(1)

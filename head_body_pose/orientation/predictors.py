@@ -1,0 +1,96 @@
+"""What single crops say about the body and the head, before any adaptation or filtering."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from head_body_pose.adaptation.prior import YawPrior
+from head_body_pose.features.interface import Description, Features
+from head_body_pose.geometry.angles import direction_of, wrap
+from head_body_pose.geometry.crops import Patch
+from head_body_pose.gllim.model import Inverse, Mixture
+from head_body_pose.orientation.calibration import Calibration
+
+FACE_LIMIT = np.radians(125)  # GLLiM learns from heads that are turned no further
+REFINEMENTS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class YawReading:
+    embeddings: np.ndarray
+    means: np.ndarray  # (N, 2) cosine and sine
+    cues: np.ndarray
+    half_widths: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class YawPredictor:
+    prior: YawPrior
+    calibration: Calibration
+    error_reach: np.ndarray  # the distance between embeddings over which their errors decorrelate
+
+    def read(self, crops: Description) -> YawReading:
+        embeddings = self.prior.embed(crops.vectors)
+        means = self.prior.predict(embeddings)
+        cues = yaw_cues(crops, means)
+        return YawReading(
+            embeddings / self.error_reach, means, cues, self.calibration.half_width(cues)
+        )
+
+
+def yaw_cues(crops: Description, means: np.ndarray) -> np.ndarray:
+    length = np.hypot(*means.T)
+    return np.column_stack([crops.cues, np.minimum(length, 1), means[:, 0] / (length + 1e-9)])
+
+
+@dataclass(frozen=True, eq=False)
+class FacePredictor:
+    """GLLiM's targets are yaw, pitch and roll, then the head's offset and log size in the crop."""
+
+    gllim: Inverse
+    yaw: Calibration
+    pitch: Calibration
+    roll: Calibration
+    refine_above: np.ndarray  # the offset, in head sides, that is worth another look
+
+    def half_widths(self, faces: Mixture, heads: YawReading) -> np.ndarray:
+        cues = face_cues(faces, heads)
+        return np.column_stack(
+            [angle.half_width(cues) for angle in (self.yaw, self.pitch, self.roll)]
+        )
+
+
+def face_cues(faces: Mixture, heads: YawReading) -> np.ndarray:
+    mean = faces.mean
+    disagreement = np.abs(wrap(mean[:, 0] - direction_of(heads.means)))
+    return np.column_stack([heads.cues, np.sqrt(disagreement), np.abs(mean[:, 1])])
+
+
+def refine(
+    features: Features,
+    gllim: Inverse,
+    image: np.ndarray,
+    patches: list[Patch],
+    vectors: np.ndarray,
+    above: np.ndarray,
+) -> Mixture:
+    """Predict, shift the crop by the predicted offset, and predict again (Drouard et al.).
+
+    `above` is, for each head, the offset from which that is done.
+    """
+    faces, patches = gllim.posterior(vectors), list(patches)
+    for _ in range(REFINEMENTS):
+        offsets = faces.mean[:, 3:].clip(-0.3, 0.3)
+        rows = np.flatnonzero(np.abs(offsets).max(1) > above)
+        if not len(rows):
+            break
+        for row in rows:
+            patch = patches[row]
+            patches[row] = Patch(
+                patch.to_image(offsets[row, :2]), patch.axes * np.exp(offsets[row, 2])
+            )
+        again = gllim.posterior(features.heads(image, [patches[row] for row in rows])[1])
+        faces.weights[rows], faces.means[rows] = again.weights, again.means
+    return faces

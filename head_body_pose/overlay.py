@@ -1,0 +1,86 @@
+"""Boxes and direction arrows, drawn on a copy of the image."""
+
+from __future__ import annotations
+
+import math
+
+import cv2
+import numpy as np
+
+from head_body_pose.geometry.angles import rotation_of
+from head_body_pose.geometry.boxes import centre_of, size_of
+from head_body_pose.geometry.camera import LEVEL_POSE
+from head_body_pose.geometry.sight import sights_through
+from head_body_pose.heads.tracker import HeadBox
+from head_body_pose.pipeline import Result
+
+BODY_COLOUR, HEAD_COLOUR, BRIDGED_COLOUR = (80, 220, 60), (0, 210, 255), (160, 160, 160)
+DIAL_TILT = 0.5  # a dial is a circle on the floor, seen from above: its near side is lower
+
+
+def _pixel(point: np.ndarray) -> tuple[int, int]:
+    x, y = np.clip(point, -30_000, 30_000)
+    return round(x), round(y)
+
+
+def _arrow(
+    image: np.ndarray, start: np.ndarray, step: np.ndarray, colour: tuple[int, ...], weight: int
+) -> None:
+    for ink, thickness in (((0, 0, 0), weight + 2), (colour, weight)):
+        cv2.arrowedLine(
+            image, _pixel(start), _pixel(start + step), ink, thickness, cv2.LINE_AA, tipLength=0.3
+        )
+
+
+def _draw_boxes(image: np.ndarray, heads: list[HeadBox]) -> np.ndarray:
+    image = image.copy()
+    for head in heads:
+        person, colour = head.track.box, HEAD_COLOUR if head.detected else BRIDGED_COLOUR
+        cv2.rectangle(image, _pixel(person[:2]), _pixel(person[2:]), BODY_COLOUR)
+        cv2.rectangle(image, _pixel(head.box[:2]), _pixel(head.box[2:]), colour)
+        corner = _pixel(person[[0, 3]] + (2, -3))
+        cv2.putText(
+            image,
+            ascii(head.track.id[:12])[1:-1],
+            corner,
+            cv2.FONT_HERSHEY_SIMPLEX,
+            0.4,
+            BODY_COLOUR,
+            1,
+            cv2.LINE_AA,
+        )
+    return image
+
+
+def draw(result: Result) -> np.ndarray:
+    """Yaws are arrows on dials, where down is toward the camera. A large head shows its nose's line."""
+    image = _draw_boxes(result.frame.image, [person.head for person in result.people])
+    for person in result.people:
+        box, head, (body_yaw, yaw, pitch, _) = person.head.track.box, person.head.box, person.angles
+        at = centre_of(head).clip(0, image.shape[1::-1])
+        upright = sights_through(
+            at[None], result.lens, result.frame.camera_pose or LEVEL_POSE
+        ).upright[0]
+        side = size_of(head)[0]
+        radius, weight = float(np.clip(1.3 * side, 16, 80)), 1 + int(side > 14) + int(side > 60)
+        dials = [
+            (centre_of(box), body_yaw, BODY_COLOUR),
+            (at - upright[:, 1] * (side + radius) / 2, yaw, HEAD_COLOUR),
+        ]
+        if side > 40 and not math.isnan(pitch):
+            nose = rotation_of([yaw, pitch, 0.0])[1:, 0] * (1, -1)
+            _arrow(image, at, upright @ nose * side, HEAD_COLOUR, weight)
+            dials.pop()
+        for centre, angle, colour in dials:
+            if not math.isnan(angle):
+                axes = _pixel(radius * np.array([1, DIAL_TILT]))
+                turn = math.degrees(math.atan2(upright[1, 0], upright[0, 0]))
+                cv2.ellipse(image, _pixel(centre), axes, turn, 0, 360, colour, 1, cv2.LINE_AA)
+                _arrow(
+                    image,
+                    centre,
+                    upright @ (math.sin(angle), DIAL_TILT * math.cos(angle)) * radius,
+                    colour,
+                    weight,
+                )
+    return image

@@ -1,0 +1,9 @@
+"""Keeps numerical libraries to one thread in our own processes."""
+
+import os
+
+
+def use_one_thread() -> None:
+    """Call before NumPy is imported. On matrices this small, more threads only spin."""
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")

@@ -1,0 +1,36 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>head_body_pose</name>
+  <version>0.1.0</version>
+  <description>Head boxes and head and body orientation from camera images and people tracks.</description>
+  <maintainer email="maintainers@head-body-pose.invalid">head_body_pose maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>cv_bridge</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>head_body_pose_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <!-- On Humble, pip would replace the distribution's NumPy for it: see docs/install.md. -->
+  <exec_depend condition="$ROS_DISTRO != humble">python3-onnxruntime-pip</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-skimage</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
