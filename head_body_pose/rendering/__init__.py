@@ -1,0 +1,1 @@
+"""Rendered people with exact angles, as stills and scripted sequences. Needs the training extra."""

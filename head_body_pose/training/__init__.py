@@ -1,0 +1,1 @@
+"""Makes the models that the package ships, from folders of labelled pictures."""

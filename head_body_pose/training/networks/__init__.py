@@ -1,0 +1,1 @@
+"""Training of the two networks. Needs the training extra."""

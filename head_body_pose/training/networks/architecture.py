@@ -1,0 +1,119 @@
+"""The two networks. Both take (N, height, width, 3) BGR crops with values from 0 to 255."""
+
+from __future__ import annotations
+
+import numpy as np
+import timm
+import torch
+from torch import nn
+from torch.nn import functional
+
+from head_body_pose.features.network import BODY_INPUT, HEAD_INPUT
+
+BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+YAW_BINS = 72
+BIN_YAWS = torch.arange(YAW_BINS) * 2 * np.pi / YAW_BINS
+HARMONICS = torch.stack(
+    [wave(order * BIN_YAWS) for order in (1, 2) for wave in (torch.cos, torch.sin)], 1
+)
+HIDDEN = 192
+Outputs = dict[str, torch.Tensor]
+
+
+class _FullPrecision(nn.Module):
+    """On a CPU, bfloat16 trains dense convolutions twice as fast and depthwise ones far slower."""
+
+    def __init__(self, layer: nn.Module) -> None:
+        super().__init__()
+        self.layer = layer
+
+    def forward(self, maps: torch.Tensor) -> torch.Tensor:
+        with torch.autocast(maps.device.type, enabled=False):
+            return self.layer(maps.float()).to(maps.dtype)
+
+
+def _block(inputs: int, outputs: int, kernel: int) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class _Trunk(nn.Module):
+    """MobileNetV4's maps at strides 8, 16 and 32, and a vector that keeps their layout."""
+
+    def __init__(self, size: tuple[int, int], pretrained: bool) -> None:
+        super().__init__()
+        backbone = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True)
+        for module in list(backbone.modules()):
+            for name, child in module.named_children():
+                if isinstance(child, nn.Conv2d) and child.groups > 1:
+                    setattr(module, name, _FullPrecision(child))
+        # The stem learns little and is the dearest layer to train. It is turned to take BGR.
+        self.stem = nn.Sequential(
+            backbone.conv_stem, backbone.bn1, nn.ReLU(inplace=True)
+        ).requires_grad_(False)
+        backbone.conv_stem.weight.copy_(backbone.conv_stem.weight.flip(1))
+        self.stages = backbone.blocks
+        cells = size[0] * size[1] // 32**2
+        self.summary = nn.Sequential(
+            nn.Dropout(0.1), nn.Linear(960 + 128 * cells, HIDDEN), nn.BatchNorm1d(HIDDEN), nn.ReLU()
+        )
+
+    def forward(self, crops: torch.Tensor) -> tuple[list[torch.Tensor], torch.Tensor]:
+        maps = [self.stem.eval()((crops.permute(0, 3, 1, 2) - 114) / 58)]
+        for stage in self.stages:
+            maps.append(stage(maps[-1]))
+        layout = torch.cat([maps[5].mean((2, 3)), maps[4].flatten(1)], 1)
+        return maps[2:5], self.summary(layout)
+
+
+class _Readout(nn.Linear):
+    """Named slices of one full-precision layer."""
+
+    def __init__(self, **sizes: int) -> None:
+        super().__init__(HIDDEN, sum(sizes.values()))
+        self.sizes = sizes
+        nn.init.normal_(self.weight, std=0.01)
+
+    def read(self, hidden: torch.Tensor) -> Outputs:
+        with torch.autocast(hidden.device.type, enabled=False):
+            outputs = dict(
+                zip(self.sizes, self(hidden.float()).split(list(self.sizes.values()), 1))
+            )
+            harmonics = outputs["yaw"].softmax(1) @ HARMONICS.to(hidden.device)
+        return outputs | {"harmonics": harmonics, "hidden": hidden}
+
+
+class BodyNetwork(nn.Module):
+    size = BODY_INPUT
+
+    def __init__(self, pretrained: bool = True) -> None:
+        super().__init__()
+        self.trunk = _Trunk(self.size, pretrained)
+        self.readout = _Readout(yaw=YAW_BINS, log_error=1, present=1)
+        self.laterals = nn.ModuleList(_block(channels, 48, 1) for channels in (64, 96, 128))
+        self.decoder = _block(48, 48, 3)
+        self.head_maps = nn.Conv2d(48, 4, 1)  # a head's score, offset from the cell, and log size
+        self.keypoint_maps = nn.Conv2d(48, 17, 1)  # supervision only
+
+    def forward(self, crops: torch.Tensor) -> Outputs:
+        maps, hidden = self.trunk(crops)
+        fine, middle, coarse = (lateral(level) for lateral, level in zip(self.laterals, maps))
+        middle = middle + functional.interpolate(coarse, scale_factor=2.0)
+        decoded = self.decoder(fine + functional.interpolate(middle, scale_factor=2.0))
+        spatial = {
+            "heads": self.head_maps(decoded).float(),
+            "keypoints": self.keypoint_maps(decoded).float(),
+        }
+        return self.readout.read(hidden) | spatial
+
+
+class HeadNetwork(nn.Module):
+    size = HEAD_INPUT
+
+    def __init__(self, pretrained: bool = True) -> None:
+        super().__init__()
+        self.trunk = _Trunk(self.size, pretrained)
+        self.readout = _Readout(yaw=YAW_BINS, tilt=2, offset=3, log_error=3, present=1)
+
+    def forward(self, crops: torch.Tensor) -> Outputs:
+        return self.readout.read(self.trunk(crops)[1])

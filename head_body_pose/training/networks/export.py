@@ -1,0 +1,72 @@
+"""Trained networks as ONNX files, with their decoding built in so that Python has none to do."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+from head_body_pose.features.network import HEAD_SIZE_UNIT
+from head_body_pose.training.networks.architecture import BodyNetwork, HeadNetwork
+
+# The predictions lead the embedding, scaled to outweigh the hidden layer in distances.
+PREDICTION_SCALE, HIDDEN_SCALE = 1.0, 0.12
+
+
+def _head_cells(maps: torch.Tensor) -> torch.Tensor:
+    """(N, cells, 4): a square and a score, pooled over each peak's neighbours; 0 off the peaks."""
+    rows, columns = maps.shape[2:]
+    chance = maps[:, :1].flatten(2).softmax(2).reshape_as(maps[:, :1])
+    x = (torch.arange(columns) + 0.5 + maps[:, 1:2]) / columns - 0.5
+    y = (torch.arange(rows)[:, None] + 0.5 + maps[:, 2:3]) / rows - 0.5
+    votes = torch.cat([chance * x, chance * y, chance * maps[:, 3:], chance], 1)
+    pooled = 9 * functional.avg_pool2d(votes, 3, 1, 1)
+    square = pooled[:, :3] / (pooled[:, 3:] + 1e-12)
+    score = pooled[:, 3:].clamp(max=1) * (chance >= functional.max_pool2d(chance, 3, 1, 1))
+    return (
+        torch.cat([square[:, :2], HEAD_SIZE_UNIT * square[:, 2:].exp(), score], 1)
+        .flatten(2)
+        .transpose(1, 2)
+    )
+
+
+class _Decoded(nn.Module):
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, crops: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        outputs = self.network(crops.float())
+        harmonics = outputs["harmonics"]
+        predictions = [harmonics[:, :2], 0.5 * harmonics[:, 2:]]
+        predictions += [1.5 * outputs[name] for name in ("tilt", "offset") if name in outputs]
+        vectors = torch.cat(
+            [PREDICTION_SCALE * torch.cat(predictions, 1), HIDDEN_SCALE * outputs["hidden"]], 1
+        )
+        circular_variance = 1.001 - harmonics[:, :2].square().sum(1, keepdim=True).sqrt()
+        doubts = torch.cat([outputs["log_error"], circular_variance.log()], 1)
+        presence = (outputs["present"][:, 0] + 3).sigmoid()
+        return (
+            vectors,
+            doubts,
+            presence,
+            *([_head_cells(outputs["heads"])] if "heads" in outputs else []),
+        )
+
+
+def export(network: BodyNetwork | HeadNetwork, path: Path) -> None:
+    decoded = _Decoded(network).eval()
+    crops = torch.zeros((2, *network.size[::-1], 3), dtype=torch.uint8)
+    names = ["vectors", "doubts", "presence", "cells"][: len(decoded(crops))]
+    torch.onnx.export(
+        decoded,
+        (crops,),
+        path,
+        input_names=["crops"],
+        output_names=names,
+        dynamic_axes={name: {0: "people"} for name in ["crops", *names]},
+        opset_version=13,
+        dynamo=False,  # the newer exporter writes source paths into the file
+    )
