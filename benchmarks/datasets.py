@@ -1,0 +1,100 @@
+"""The test sets, and how answers on them are scored. Degrees throughout."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from head_body_pose.orientation.world import ANGLES
+from head_body_pose.pipeline import Result
+from head_body_pose.recordings.camera_files import read_camera_pose, read_lens
+from head_body_pose.recordings.footage import Footage, Sequence
+from head_body_pose.recordings.people_files import frame_number, read_tracks, track_id
+from head_body_pose.recordings.tables import read_table
+
+DATA = Path(os.environ.get("HEAD_BODY_POSE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+GUESS = 90.0  # the error that a missing answer counts as
+Truth = dict[tuple[int, str], list[float]]
+
+
+def open_sequence(folder: Path) -> Sequence:
+    lens, pose = folder / "camera.yaml", folder / "camera_pose.yaml"
+    return Sequence(
+        Footage(folder / "video.mp4"),
+        read_tracks(folder / "tracks.txt"),
+        read_lens(lens) if lens.exists() else None,
+        read_camera_pose(pose) if pose.exists() else None,
+    )
+
+
+def read_truth(folder: Path) -> Truth:
+    rows = read_table(folder / "truth.csv", ["frame", "id"])
+    return {
+        (frame_number(row), track_id(row)): [row.number(name) for name in ANGLES] for row in rows
+    }
+
+
+@dataclass(frozen=True)
+class Answers:
+    """(N, 4) arrays in the order of ANGLES; NaN where unknown."""
+
+    truth: np.ndarray
+    angles: np.ndarray
+    half_widths: np.ndarray
+
+    @classmethod
+    def of_stills(cls, results: Iterable[Result], truth: np.ndarray) -> Answers:
+        unknown = np.full((2, 4), np.nan)
+        rows = [
+            (one.people[0].angles, one.people[0].half_widths) if one.people else unknown
+            for one in results
+        ]
+        return cls(truth, *np.degrees(rows).swapaxes(0, 1))
+
+    @classmethod
+    def of_sequence(cls, results: Iterable[Result], truth: Truth) -> Answers:
+        found = {
+            (result.frame.number, person.head.track.id): (person.angles, person.half_widths)
+            for result in results
+            for person in result.people
+        }
+        rows = [found.get(key, np.full((2, 4), np.nan)) for key in truth]
+        return cls(np.array(list(truth.values())), *np.degrees(rows).swapaxes(0, 1))
+
+    def __getitem__(self, rows: np.ndarray) -> Answers:
+        return Answers(self.truth[rows], self.angles[rows], self.half_widths[rows])
+
+    def errors(self, angle: str) -> np.ndarray:
+        """NaN where there is no answer."""
+        column = ANGLES.index(angle)
+        return np.abs((self.angles[:, column] - self.truth[:, column] + 180) % 360 - 180)
+
+    def error(self, angle: str) -> float:
+        return float(np.nan_to_num(self.errors(angle), nan=GUESS).mean())
+
+    def summary(self, angle: str) -> dict[str, float]:
+        """The error, and of the answers: coverage overall and by thirds of interval width."""
+        errors, widths = self.errors(angle), self.half_widths[:, ANGLES.index(angle)]
+        answered = np.flatnonzero(np.isfinite(errors))
+        thirds = np.array_split(answered[np.argsort(widths[answered], kind="stable")], 3)
+        return {
+            "error": self.error(angle),
+            "answered %": 100 * len(answered) / len(errors),
+            "covered %": 100 * (errors <= widths)[answered].mean(),
+            "worst third covered %": 100
+            * min((errors <= widths)[third].mean() for third in thirds),
+            "widest / narrowest error": errors[thirds[2]].mean() / errors[thirds[0]].mean(),
+        }
+
+
+def print_table(rows: list[dict[str, str | float]]) -> None:
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    lines = [columns, ["---"] * len(columns)]
+    for row in rows:
+        cells = [row.get(name, "") for name in columns]
+        lines.append([cell if isinstance(cell, str) else f"{cell:.1f}" for cell in cells])
+    print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n", flush=True)

@@ -1,0 +1,148 @@
+"""Render the scripted sequences that the benchmarks use. Needs the training extra.
+
+They wear and stand before photographs that training left out. Settings are chosen on `--split
+tuning`; reported figures come from `--split report`, which has other people and scripts.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.datasets import DATA
+from head_body_pose.geometry.camera import CameraPose, Lens
+from head_body_pose.rendering.renderer import Renderer
+from head_body_pose.rendering.sequences import Scene, Script, render_sequence
+from head_body_pose.rendering.truth import looking_at
+from head_body_pose.training.corpus import Corpus
+
+Random = np.random.Generator
+SPLITS = {"tuning": 1, "report": 2}
+
+
+def _camera(elevation: float, distance: float, height: float = 0.9) -> CameraPose:
+    """On the +x side of the origin, so a heading of 0 faces it."""
+    return looking_at(np.array([0, 0, height]), np.radians([0, -elevation, 0]), distance)
+
+
+def _wander(rng: Random, seconds: float, reach: float = 3.0) -> Script:
+    """Walk, stop, look around, turn on the spot, and walk on."""
+    x, y = rng.uniform(-reach, reach, 2)
+    script = Script(x, y, rng.uniform(-np.pi, np.pi))
+    while script.duration < seconds:
+        here, heading = script.keys[-1][1:3], script.keys[-1][3]
+        while np.linalg.norm(way := rng.uniform(-reach, reach, 2) - here) < 2.5:
+            pass
+        script.turn((np.arctan2(way[1], way[0]) - heading + np.pi) % (2 * np.pi) - np.pi)
+        script.walk(float(np.linalg.norm(way)), rng.uniform(1.1, 1.5)).wait(rng.uniform(0.5, 1.5))
+        script.look(rng.uniform(-1.1, 1.1), rng.uniform(-0.1, 0.3)).wait(
+            rng.uniform(0.5, 1.5)
+        ).look(0)
+        script.turn(rng.uniform(-2, 2)).wait(rng.uniform(1, 2))
+    return script
+
+
+def stop_and_turn(rng: Random) -> Scene:
+    camera = _camera(rng.uniform(3, 22), 13)
+    return Scene(
+        [_wander(rng, 20) for _ in range(3)], Lens.assumed(640, 320, np.radians(44)), camera
+    )
+
+
+def _poor_camera(image: np.ndarray) -> np.ndarray:
+    grey = cv2.GaussianBlur(image, (0, 0), 1.0).mean(2, keepdims=True)
+    return np.repeat(0.6 * grey + 15, 3, axis=2)
+
+
+def shifted(rng: Random) -> Scene:
+    """A steep, dim, grey and blurred view."""
+    camera, lens = _camera(rng.uniform(35, 45), 13), Lens.assumed(560, 420, np.radians(40))
+    return Scene([_wander(rng, 20) for _ in range(3)], lens, camera, look=_poor_camera)
+
+
+def look_aside(rng: Random) -> Scene:
+    """Ten minutes."""
+    script = (
+        Script(0, 0, rng.uniform(-np.pi, np.pi))
+        .wait(2)
+        .look(rng.choice([-1, 1]) * rng.uniform(0.8, 1.2))
+    )
+    return Scene([script.wait(600)], Lens.assumed(128, 192, np.radians(26)), _camera(5, 5), fps=1)
+
+
+def backward(rng: Random) -> Scene:
+    script = Script(0, 0, rng.uniform(-np.pi, np.pi)).walk(2.5).wait(1).walk(-5, 1.1).wait(4)
+    return Scene([script], Lens.assumed(560, 240, np.radians(42)), _camera(12, 10))
+
+
+def glance(rng: Random) -> Scene:
+    """At 3 s, the head goes 45 degrees aside and is back half a second later."""
+    side = rng.choice([-1, 1]) * np.radians(45)
+    script = (
+        Script(0, 0, rng.uniform(-0.4, 0.4))
+        .wait(3)
+        .look(side, seconds=0.15)
+        .wait(0.2)
+        .look(0, seconds=0.15)
+    )
+    return Scene(
+        [script.wait(0.5)],
+        Lens.assumed(240, 320, np.radians(40)),
+        _camera(0, 3),
+        fps=30,
+        box_noise=0.007,
+    )
+
+
+def head_turn(rng: Random) -> Scene:
+    """Still until 3 s; then the head turns 60 degrees within a frame. Box edges jitter by 2 pixels."""
+    side = rng.choice([-1, 1]) * np.radians(30)
+    script = (
+        Script(0, 0, rng.uniform(-0.3, 0.3))
+        .look(-side, seconds=0.01)
+        .wait(2.96)
+        .look(side, seconds=0.02)
+    )
+    return Scene(
+        [script.wait(1.5)],
+        Lens.assumed(240, 320, np.radians(40)),
+        _camera(0, 3),
+        fps=30,
+        box_noise=2 / 250,
+    )
+
+
+SCENES: dict[Callable[[Random], Scene], int] = {
+    stop_and_turn: 5,
+    shifted: 4,
+    look_aside: 4,
+    backward: 6,
+    glance: 5,
+    head_turn: 5,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, required=True, help="the work folder of `train`")
+    parser.add_argument(
+        "--faces", type=Path, default=DATA / "train" / "fairface", help="as given to `train`"
+    )
+    parser.add_argument("--split", choices=SPLITS, default="report")
+    arguments = parser.parse_args()
+    corpus = Corpus(DATA / "train", arguments.faces, arguments.work, "")
+    renderer, wardrobe = Renderer(corpus.bodies), corpus.wardrobe(validation=True)
+    for kind, (make, count) in enumerate(SCENES.items()):
+        for index in range(count):
+            folder = arguments.work / arguments.split / f"{make.__name__}_{index}"
+            seed = 1000 * SPLITS[arguments.split] + 100 * kind + index
+            if not (folder / "truth.csv").exists():
+                render_sequence(make(np.random.default_rng(seed)), renderer, wardrobe, folder, seed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The `head-body-pose` command."""

@@ -1,0 +1,40 @@
+"""`head-body-pose stills`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections import Counter
+from functools import lru_cache
+
+from tqdm import tqdm
+
+from head_body_pose.commands.main import settings_from
+from head_body_pose.commands.outputs import csv_rows, protect_inputs, report_skipped
+from head_body_pose.errors import InputError
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.recordings.people_files import read_boxes
+from head_body_pose.recordings.pictures import load_picture
+from head_body_pose.recordings.results import STILL_COLUMNS, result_rows
+from head_body_pose.recordings.tables import as_text
+
+
+def execute(arguments: Namespace) -> None:
+    boxes = read_boxes(arguments.boxes)
+    protect_inputs([arguments.out], [arguments.boxes, *(path for _, path, _ in boxes)])
+    if boxes and not any(path.is_file() for _, path, _ in boxes):
+        raise InputError(
+            f"{boxes[0][1]} and all other pictures are missing; name them relative to {arguments.boxes}"
+        )
+    pipeline, load = Pipeline(settings_from(arguments)), lru_cache(maxsize=1)(load_picture)
+    skipped: Counter[str] = Counter()
+    with csv_rows(arguments.out, STILL_COLUMNS) as write:
+        for name, path, person in tqdm(boxes, unit="person", leave=False, disable=None):
+            row = {"image": as_text(name)}
+            try:
+                result = pipeline.still(load(path), person.box)
+                row |= next(result_rows(result))
+                skipped.update(cause for _, cause in result.skipped)
+            except InputError as error:
+                skipped[str(error)] += 1
+            write([row])
+    report_skipped(skipped)

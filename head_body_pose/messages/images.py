@@ -1,0 +1,101 @@
+"""Image messages to 8-bit BGR: by cv_bridge where it works, else by rosbags-image."""
+
+from __future__ import annotations
+
+import importlib.util
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache
+from types import SimpleNamespace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from head_body_pose.errors import InputError
+from head_body_pose.frames import check_image_size
+
+Converter = Callable[[Any], np.ndarray]
+_ALIASES = {"uyvy": "yuv422", "yuyv": "yuv422_yuy2", "8UC3": "bgr8", "8UC1": "mono8"}
+_CHANNELS = {"mono": 1, "bayer_": 1, "rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}
+# Converters differ on these, or lack them.
+_YUV = {
+    "yuv422": cv2.COLOR_YUV2BGR_UYVY,
+    "yuv422_yuy2": cv2.COLOR_YUV2BGR_YUY2,
+    "nv21": cv2.COLOR_YUV2BGR_NV21,
+    "nv12": cv2.COLOR_YUV2BGR_NV12,
+}
+_PROBE = "import cv_bridge, numpy; cv_bridge.cvtColorForDisplay(numpy.zeros((2, 2, 3), 'u1'), 'rgb8', 'bgr8')"
+
+
+def with_rosbags(message: Any) -> np.ndarray:
+    from rosbags.image import image_to_cvimage
+
+    return image_to_cvimage(message, "bgr8")
+
+
+def with_cv_bridge(message: Any) -> np.ndarray:
+    from cv_bridge import CvBridge
+
+    return CvBridge().imgmsg_to_cv2(message, "bgr8")
+
+
+@cache
+def node_converter() -> Converter:
+    """A cv_bridge built for another NumPy kills the process, so it is tried in one of its own."""
+    installed = importlib.util.find_spec("cv_bridge") is not None
+    works = (
+        installed
+        and not subprocess.run([sys.executable, "-c", _PROBE], capture_output=True).returncode
+    )
+    return with_cv_bridge if works else with_rosbags
+
+
+def to_bgr(message: Any, convert: Converter = with_rosbags) -> np.ndarray:
+    data = np.frombuffer(message.data, np.uint8)
+    if hasattr(message, "format"):
+        return _decompress(data, message.format)
+    check_image_size(message.width, message.height)
+    encoding = _ALIASES.get(message.encoding, message.encoding)
+    planar = encoding.startswith("nv")
+    rows = message.height * 3 // 2 if planar else message.height
+    row_bytes = message.width * (2 - planar if encoding in _YUV else _pixel_bytes(encoding))
+    if message.step < row_bytes or len(data) < rows * message.step:
+        raise InputError(
+            f"a {message.width}x{message.height} {encoding} image with step {message.step} "
+            f"cannot be made of {len(data)} bytes"
+        )
+    # Neither converter honours row padding reliably.
+    packed = np.ascontiguousarray(data[: rows * message.step].reshape(rows, -1)[:, :row_bytes])
+    if encoding in _YUV:
+        if message.width % 2 or (planar and message.height % 2):
+            raise InputError(f"a {encoding} image cannot have an odd size")
+        return cv2.cvtColor(packed.reshape(rows, message.width, -1), _YUV[encoding])
+    size = {"height": message.height, "width": message.width, "step": row_bytes}
+    return convert(
+        SimpleNamespace(
+            encoding=encoding, is_bigendian=message.is_bigendian, data=packed.ravel(), **size
+        )
+    )
+
+
+def _pixel_bytes(encoding: str) -> int:
+    known = re.fullmatch(
+        r"(mono|rgba?|bgra?|(?:bayer_)(?=rggb|bggr|gbrg|grbg))(?:[rgb]{4})?(8|16)", encoding
+    )
+    if not known:
+        raise InputError(f"encoding {encoding!r} is not a colour or grey picture (a depth image?)")
+    return _CHANNELS[known[1]] * int(known[2]) // 8
+
+
+def _decompress(data: np.ndarray, form: str) -> np.ndarray:
+    if "compressedDepth" in form:
+        raise InputError("a compressedDepth image is not a colour or grey picture")
+    image = (
+        cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION) if len(data) else None
+    )
+    if image is None:
+        raise InputError(f"a compressed image ({form or 'no format'}) is damaged")
+    return image

@@ -1,0 +1,113 @@
+"""Tables as people and spreadsheets save them: any usual separator, titles, gaps, any case."""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from head_body_pose.errors import InputError
+
+SEPARATORS = ",;\t| "
+PREAMBLE_LINES = 30
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path} is not UTF-8 text; save it as UTF-8 (in a spreadsheet: CSV UTF-8)"
+        ) from error
+
+
+def column_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip().lstrip("#").strip().lower())
+
+
+def as_text(cell: str) -> str:
+    """A user's text in a form that a spreadsheet will not run as a formula."""
+    return (
+        f"'{cell}"
+        if cell.startswith(FORMULA_STARTS) and not re.fullmatch(r"[+-]?\d+", cell)
+        else cell
+    )
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str  # file and line, for messages
+    cells: dict[str, str]
+    decimal_comma: bool
+
+    def text(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def number(self, column: str) -> float:
+        """NaN for an empty cell."""
+        cell = self.text(column).replace("\N{MINUS SIGN}", "-")
+        if self.decimal_comma and not re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
+            cell = cell.replace(",", ".")
+        try:
+            return float(cell or math.nan)
+        except ValueError:
+            raise InputError(
+                f"{self.place}: {column} is {self.text(column)!r}; write a number such as 1234.5"
+            ) from None
+
+
+def read_table(
+    path: Path,
+    columns: Sequence[str],
+    header_of: Callable[[list[str]], list[str] | None] | None = None,
+) -> list[Row]:
+    """The rows below a header that has `columns`.
+
+    For a file that may have no header, `header_of` gives the names for a line that is a first row
+    of data, and None for any other.
+    """
+    lines = read_text(path).splitlines()
+    for start, line in enumerate(lines[:PREAMBLE_LINES]):
+        for separator in SEPARATORS:
+            cells: list[str] = next(_split([line], separator), [])
+            names = [column_name(cell) for cell in cells]
+            if set(columns) <= set(names):
+                if repeated := [name for name in columns if names.count(name) > 1]:
+                    raise InputError(
+                        f"{path}, line {start + 1}: two columns are named {repeated[0]}"
+                    )
+                return _rows(path, lines, start + 1, separator, names)
+            if header_of and (implied := header_of(cells)):
+                return _rows(
+                    path, lines, start, separator, implied + [""] * (len(cells) - len(implied))
+                )
+    if header_of and not any(line.strip() for line in lines):
+        return []
+    raise InputError(f"{path}: found no table with the columns {', '.join(columns)}")
+
+
+def _split(lines: list[str], separator: str) -> csv._reader:  # type: ignore[name-defined]
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _rows(path: Path, lines: list[str], start: int, separator: str, names: list[str]) -> list[Row]:
+    rows, reader = [], _split(lines[start:], separator)
+    for cells in reader:
+        cells = [cell.strip() for cell in cells]
+        if (
+            not any(cells)
+            or cells[0].startswith("# ")
+            or [column_name(cell) for cell in cells] == names
+        ):
+            continue
+        place = f"{path}, line {start + reader.line_num}"
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{place} has {len(cells)} cells, but the table has {len(names)} columns"
+            )
+        rows.append(Row(place, dict(zip(names, cells)), decimal_comma=separator != ","))
+    return rows

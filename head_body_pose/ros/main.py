@@ -1,0 +1,54 @@
+"""The nodes' executables."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+
+from head_body_pose.errors import InputError
+from head_body_pose.threads import use_one_thread
+
+
+def _spin(name: str, tracks_heads: bool, orients: bool) -> int:
+    # A terminal's Ctrl-C and the one that launch passes on both arrive. rclpy's own handler would
+    # pull the context from under a frame that is being published.
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    use_one_thread()
+
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    from head_body_pose.ros.nodes import PerceptionNode
+
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = PerceptionNode(name, tracks_heads, orients)
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        while not stop.is_set():
+            executor.spin_once()  # the node's timers wake it
+        node.destroy_node()
+    except (InputError, OSError) as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 2
+    finally:
+        rclpy.shutdown()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)  # Python restores the default while it exits
+    return 0
+
+
+def combined() -> int:
+    return _spin("head_body_pose", tracks_heads=True, orients=True)
+
+
+def head_tracker() -> int:
+    return _spin("head_tracker", tracks_heads=True, orients=False)
+
+
+def orientation_estimator() -> int:
+    return _spin("orientation_estimator", tracks_heads=False, orients=True)

@@ -1,0 +1,86 @@
+"""A subscription that takes its type and quality of service from whoever publishes."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+QUEUE = 5
+
+
+@cache
+def message_type(name: str) -> Any:
+    module, _, kind = name.replace("/", ".").rpartition(".")
+    return getattr(importlib.import_module(module), kind)
+
+
+class MatchedSubscription:
+    """A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
+    most large images of a reliable camera; so neither can be the default."""
+
+    def __init__(
+        self, node: Node, topic: str, types: Sequence[str], callback: Callable[[Any], None]
+    ) -> None:
+        self._node, self._name, self._types, self._callback = node, topic, types, callback
+        self.topic = node.resolve_topic_name(topic)
+        self.received = 0
+        self._subscription = None
+        self._matched: tuple[str, bool, bool] | None = None
+
+    def _publishers(self) -> list[Any]:
+        return self._node.get_publishers_info_by_topic(self.topic)
+
+    def match(self) -> None:
+        """Call now and then: publishers come, go and change."""
+        publishers = [one for one in self._publishers() if one.topic_type in self._types]
+        if not publishers:
+            return
+        offers = [one.qos_profile for one in publishers]
+        reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
+        latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
+        if self._matched != (wanted := (publishers[0].topic_type, reliable, latched)):
+            self.close()
+            quality = QoSProfile(
+                depth=QUEUE,
+                reliability=ReliabilityPolicy.RELIABLE
+                if reliable
+                else ReliabilityPolicy.BEST_EFFORT,
+                durability=DurabilityPolicy.TRANSIENT_LOCAL
+                if latched
+                else DurabilityPolicy.VOLATILE,
+            )
+            self._subscription = self._node.create_subscription(
+                message_type(wanted[0]), self._name, self._receive, quality
+            )
+            self._matched = wanted
+
+    def _receive(self, message: Any) -> None:
+        self.received += 1
+        self._callback(message)
+
+    def close(self) -> None:
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription = self._matched = None
+
+    def why_silent(self) -> str:
+        kinds = {one.topic_type for one in self._publishers()}
+        if kinds & set(self._types):
+            return f"{self.topic} has a publisher, but no message arrives"
+        if kinds:
+            return f"{self.topic} is {', '.join(sorted(kinds))}, not {' or '.join(self._types)}"
+        others = [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if set(types) & set(self._types)
+            and any(
+                one.node_name != self._node.get_name()
+                for one in self._node.get_publishers_info_by_topic(name)
+            )
+        ]
+        return f"no one publishes {self.topic}; topics of its type: {', '.join(others) or 'none'}"

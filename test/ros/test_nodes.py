@@ -1,0 +1,216 @@
+import array
+import csv
+import importlib.util
+import itertools
+import os
+import shutil
+import signal
+
+import cv2
+import numpy as np
+import pytest
+
+pytest.importorskip("head_body_pose_msgs.msg._box", reason="the ROS workspace is not built: run `make test`")
+
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray
+from head_body_pose_msgs.msg import HeadBoxes, Orientations, PersonTracks
+from rclpy.qos import qos_profile_sensor_data
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+from benchmarks.datasets import open_sequence
+from head_body_pose.commands.main import main
+from head_body_pose.messages.images import to_bgr
+from head_body_pose.messages.outputs import Messages
+from head_body_pose.orientation.world import ANGLES
+from head_body_pose.ros.nodes import image_message
+from head_body_pose.ros.subscriptions import message_type
+from head_body_pose.tracks import Track
+
+EPOCH = 1_800_000_000
+
+
+def header_at(seconds):
+    sec, nanosec = divmod(round(seconds * 1e9), 10**9)
+    return Header(stamp=Time(sec=EPOCH + sec, nanosec=nanosec), frame_id="camera")
+
+
+class Camera:
+    """Publishes frames and their tracks."""
+
+    def __init__(self, rig, portrait, topic="image", kind=Image, quality=10):
+        self.rig, self.image, self.people = rig, portrait[0], [Track("a", portrait[1])]
+        self.images = rig.node.create_publisher(kind, topic, quality)
+        self.tracks = rig.node.create_publisher(PersonTracks, "tracks", 10)
+        self.stamps = itertools.count(0, 0.1)
+
+    def send(self, header=None, image=None, people=None, tracks_header=None):
+        header = header or header_at(next(self.stamps))
+        if self.images.msg_type is CompressedImage:
+            packed = array.array("B", cv2.imencode(".jpg", self.image)[1].tobytes())
+            image = CompressedImage(header=header, format="jpeg", data=packed)
+        self.images.publish(image or image_message(header, self.image))
+        tracks = [Messages(message_type).person_track(one) for one in (self.people if people is None else people)]
+        self.tracks.publish(PersonTracks(header=tracks_header or header, tracks=tracks))
+
+    def until_answered(self, received):
+        count = len(received)
+        self.rig.until(lambda: len(received) > count, self.send)
+        return received[-1]
+
+
+@pytest.mark.parametrize(
+    "executables",
+    [["head_body_pose_node"], ["head_tracker_node", "orientation_estimator_node"]],
+    ids=["together", "apart"],
+)
+def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path, executables):
+    folder = test_sets / "kitti17"
+    files = {"tracks": "tracks.txt", "camera": "camera.yaml", "camera-pose": "camera_pose.yaml"}
+    options = [f"--{option}={folder / name}" for option, name in files.items()]
+    for executable in executables:
+        rig.start(executable, camera_pose=folder / "camera_pose.yaml")
+    assert main(["run", str(folder / "video.mp4"), *options, "--out", str(tmp_path / "run.csv")]) == 0
+    with (tmp_path / "run.csv").open() as file:
+        expected = list(csv.DictReader(file))
+
+    sequence, camera = open_sequence(folder), Camera(rig, portrait)
+    heads, orientations = rig.listen(HeadBoxes, "head_boxes"), rig.listen(Orientations, "orientations")
+    lens, calibration = sequence.lens, rig.node.create_publisher(CameraInfo, "camera_info", 10)
+    info = CameraInfo(width=lens.width, height=lens.height, k=lens.matrix.ravel())
+
+    def warm_up():
+        calibration.publish(info)
+        camera.send(header_at(next(camera.stamps) - 1000), people=[])
+
+    first = next(sequence.frames())
+    camera.image = first.image
+    rig.until(lambda: heads and orientations and orientations[-1].calibrated, warm_up)
+    rig.spin(1.0)
+
+    found = []
+    for frame in sequence.frames():
+        header = header_at(frame.stamp)
+        camera.send(header, image_message(header, frame.image), frame.tracks)
+        rig.until(lambda stamp=header.stamp: heads[-1].header.stamp == orientations[-1].header.stamp == stamp)
+        assert orientations[-1].header.frame_id == "map"
+        found += zip(heads[-1].heads, orientations[-1].people, strict=True)
+
+    assert len(found) == len(expected) > 700
+    for (head, person), row in zip(found, expected):
+        assert head.person.id == person.id == row["id"]
+        for corner in ("x1", "y1", "x2", "y2"):
+            assert getattr(head.head, corner) == pytest.approx(float(row[f"head_{corner}"]), abs=0.02)
+        for name in (*ANGLES, "body_heading", "head_heading"):
+            angle = getattr(person, name)
+            assert angle.valid == bool(row[name])
+            assert abs((np.degrees(angle.value) - float(row[name] or 0) + 180) % 360 - 180) < 0.1
+
+
+def rotation(quaternion):
+    return Rotation.from_quat([quaternion.x, quaternion.y, quaternion.z, quaternion.w]).as_matrix()
+
+
+def test_without_a_pose_results_are_in_the_cameras_frame_and_say_so(rig, portrait):
+    rig.start(window=4)
+    overlays = rig.listen(Image, "overlay")
+    camera = Camera(rig, portrait)
+    message = camera.until_answered(rig.listen(Orientations, "orientations"))
+    (person,) = message.people
+    assert (message.header.frame_id, message.in_world_frame, message.calibrated) == ("camera", False, False)
+    assert not person.head_heading.valid
+    for axes in (rotation(person.head_orientation), rotation(person.body_orientation)):
+        assert axes[2, 0] < -0.7  # forward is toward the camera
+        assert axes[1, 2] < -0.7  # up is up the image
+    assert 0.4 < person.head_position.z < 1.0
+    assert 0 < (to_bgr(camera.until_answered(overlays)) != camera.image).mean() < 0.1
+
+
+def test_any_camera_is_heard_whenever_it_starts(rig, portrait):
+    rig.start()
+    received = rig.listen(Orientations, "orientations")
+    cameras = [(Image, qos_profile_sensor_data), (Image, 10), (Image, qos_profile_sensor_data)]
+    for number, (kind, quality) in enumerate(cameras):
+        camera = Camera(rig, portrait, kind=kind, quality=quality)
+        camera.people = [Track(str(number), portrait[1])]
+        rig.until(lambda name=str(number): received and received[-1].people[0].id == name, camera.send)
+        rig.node.destroy_publisher(camera.images)
+
+
+def test_compressed_images_are_heard(rig, portrait):
+    rig.start()
+    camera = Camera(rig, portrait, kind=CompressedImage)
+    assert camera.until_answered(rig.listen(Orientations, "orientations")).people[0].head_valid
+
+
+def test_bad_frames_are_named_and_the_next_one_works(rig, portrait):
+    rig.start()
+    camera, reports = Camera(rig, portrait), rig.listen(DiagnosticArray, "/diagnostics")
+    received = rig.listen(Orientations, "orientations")
+    camera.until_answered(received)
+
+    def short_image():
+        header = header_at(next(camera.stamps))
+        camera.send(header, Image(header=header, width=64, height=48, step=192, encoding="rgb8"))
+
+    causes = {
+        "cannot be made of 0 bytes": short_image,
+        "the limit is 256": lambda: camera.send(people=camera.people * 300),
+        "not a finite number": lambda: camera.send(people=[Track("b", np.full(4, np.nan))]),
+    }
+    for cause, send in causes.items():
+        rig.until(lambda cause=cause: any(cause in one.status[0].message for one in reports), send)
+    rig.until(lambda: received[-1].people, camera.send)
+
+
+def test_a_wrong_image_topic_is_named_with_the_ones_that_exist(rig, portrait):
+    camera = Camera(rig, portrait, topic="camera/image_raw")
+    rig.start()
+    said = f"no one publishes {rig.namespace}/image; topics of its type: {rig.namespace}/camera/image_raw"
+    rig.until(lambda: said in rig.output, camera.send)
+
+
+def test_stamps_that_do_not_match_are_named_with_their_offset(rig, portrait):
+    rig.start()
+    camera = Camera(rig, portrait)
+
+    def send():
+        stamp = next(camera.stamps)
+        camera.send(header_at(stamp), tracks_header=header_at(stamp + 1000))
+
+    rig.until(lambda: "stamps do not match" in rig.output and " s from " in rig.output, send)
+
+
+def test_the_newest_frame_wins_and_drops_are_counted(rig, portrait):
+    rig.start()
+    camera, reports = Camera(rig, portrait), rig.listen(DiagnosticArray, "/diagnostics")
+    received = rig.listen(Orientations, "orientations")
+    camera.until_answered(received)
+    crowd = [Track(str(index), portrait[1]) for index in range(200)]
+    for index in range(12):
+        camera.send(header_at(100 + index), people=crowd)
+    rig.until(lambda: received[-1].header.stamp == header_at(111).stamp)
+    assert sum(len(message.people) == 200 for message in received) < 12
+    rig.until(lambda: reports and any("dropped" in value.key for value in reports[-1].status[0].values))
+
+
+@pytest.mark.parametrize(("name", "value"), [("features", "sift"), ("window", -1.0), ("camera_pose", "gone.yaml")])
+def test_a_bad_setting_stops_start_up_with_its_name(rig, name, value):
+    assert rig.start(**{name: value}).wait(60) == 2
+    assert name in rig.output or value in rig.output
+
+
+@pytest.mark.parametrize("split", ["false", "true"])
+def test_launch_runs_and_ends_cleanly_on_ctrl_c(rig, portrait, split):
+    if not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")):
+        pytest.skip("launch_ros and the ros2 command are not installed")
+    arguments = [f"namespace:={rig.namespace}", f"image:={rig.namespace}/eye/image_raw", f"split:={split}"]
+    process = rig.run("ros2", "launch", "head_body_pose", "head_body_pose.launch.py", *arguments)
+    camera = Camera(rig, portrait, topic="eye/image_raw")
+    assert camera.until_answered(rig.listen(Orientations, "orientations")).people[0].head_valid
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(30) == 0
+    assert rig.output.count("process has finished cleanly") == 1 + (split == "true")
+    assert "ERROR" not in rig.output

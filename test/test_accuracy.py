@@ -1,0 +1,33 @@
+"""The shipped models against their recorded scores."""
+
+import json
+
+import numpy as np
+import pytest
+
+from benchmarks import accuracy
+from benchmarks.datasets import Answers, open_sequence
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.settings import Settings
+
+
+@pytest.mark.parametrize("name", accuracy.PEER)
+@pytest.mark.parametrize("kind", ["network", "hog"])
+def test_scores_have_not_fallen(test_sets, kind, name):
+    recorded = json.loads(accuracy.RECORDED.read_text())[kind][name]
+    for angle, scores in accuracy.measure(name, Settings(kind)).items():
+        assert scores["error"] < recorded[angle]["error"] + 0.5
+        assert abs(scores["covered %"] - 90) < abs(recorded[angle]["covered %"] - 90) + 1.5
+
+
+@pytest.mark.parametrize("name", ["pets", "kitti17", "tud_stadtmitte"])
+def test_nearly_every_box_gets_both_yaws(test_sets, name):
+    sequence = open_sequence(test_sets / name)
+    results = Pipeline().run(sequence.frames())
+    answered = sum(np.isfinite(person.angles[:2]).all() for result in results for person in result.people)
+    assert answered >= 0.99 * sum(map(len, sequence.tracks.values()))
+
+
+def test_errors_wrap_and_a_missing_answer_counts_90():
+    truth, found = np.array([[179.0], [10], [0]]), np.array([[-179.0], [np.nan], [-40]])
+    assert Answers(truth, found, np.ones((3, 1))).error("body_yaw") == pytest.approx((2 + 90 + 40) / 3)

@@ -1,0 +1,70 @@
+import csv
+
+import cv2
+import pytest
+
+from head_body_pose.commands.main import main
+
+
+@pytest.fixture
+def folder(tmp_path, portrait, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "frames").mkdir()
+    for number in (1, 2, 3):
+        cv2.imwrite(f"frames/{number}.png", portrait[0])
+    rows = [f"{frame},=1+1,20,15,345,495" for frame in (1, 2, 3)]
+    (tmp_path / "tracks.txt").write_text("\n".join([*rows, "3,far,900,900,10,30"]))
+    return tmp_path
+
+
+def rows_of(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+RUN = ["run", "frames", "--fps", "10", "--tracks", "tracks.txt"]
+
+
+@pytest.mark.parametrize("options", [[], ["--offline"], ["--features", "hog", "--no-adapt"]])
+def test_run_writes_a_row_for_each_box_and_a_video(folder, caplog, options):
+    assert main([*RUN, "--out", "out.csv", "--video", "out.mp4", *options]) == 0
+    rows = rows_of(folder / "out.csv")
+    assert [(row["frame"], float(row["stamp"])) for row in rows] == [("1", 0), ("2", 0.1), ("3", 0.2), ("3", 0.2)]
+    assert rows[0]["id"] == "'=1+1"
+    assert abs(float(rows[0]["head_yaw"])) < 25
+    assert rows[0]["head_heading"] == rows[3]["head_yaw"] == ""
+    assert "outside the image" in caplog.text
+    assert cv2.VideoCapture("out.mp4").get(cv2.CAP_PROP_FRAME_COUNT) == 3
+
+
+def test_a_camera_pose_gives_headings(folder):
+    (folder / "pose.yaml").write_text("translation: [0, 0, 1]\nrotation_xyzw: [0.5, -0.5, 0.5, -0.5]")
+    assert main([*RUN, "--camera-pose", "pose.yaml", "--out", "out.csv"]) == 0
+    assert abs(float(rows_of(folder / "out.csv")[0]["head_heading"])) > 155
+
+
+@pytest.mark.parametrize("target", ["tracks.txt", "frames/../frames/2.png"])
+def test_an_input_is_never_overwritten(folder, capsys, target):
+    before = (folder / target).read_bytes()
+    assert main([*RUN, "--out", target]) == 2
+    assert "is an input" in capsys.readouterr().err
+    assert (folder / target).read_bytes() == before
+
+
+def test_a_run_that_cannot_start_spares_earlier_results(folder, capsys):
+    (folder / "out.csv").write_text("earlier")
+    assert main([*RUN, "--out", "out.csv", "--window", "0"]) == 2
+    assert main([*RUN, "--out", "out.csv", "--video", "no/such/folder.mp4"]) == 2
+    assert "between 0.5 and 60" in capsys.readouterr().err
+    assert (folder / "out.csv").read_text() == "earlier"
+
+
+def test_stills_gives_one_row_for_each_in_order_and_each_alone(folder, caplog):
+    person = "frames/1.png,20,15,365,510"
+    lines = ["image,x1,y1,x2,y2", person, "gone.png,0,0,9,9", "frames/2.png,110,15,340,270", person]
+    (folder / "boxes.csv").write_text("\n".join(lines))
+    assert main(["stills", "boxes.csv", "--out", "out.csv"]) == 0
+    rows = rows_of(folder / "out.csv")
+    assert [bool(row["head_yaw"]) for row in rows] == [True, False, True, True]
+    assert rows[0] == rows[3]
+    assert "gone.png: no such picture" in caplog.text

@@ -1,0 +1,34 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "head_body_pose"
+ROS = ("rclpy", "launch", "ament_", "rcl_", "tf2", "head_body_pose.ros")
+TRAINING = ("torch", "timm", "sklearn", "anny", "moderngl", "head_body_pose.training", "head_body_pose.rendering")
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    ("allowed", "forbidden"),
+    [
+        (("ros/",), lambda name: name.startswith(ROS) or name.split(".")[0].endswith(("_msgs", "_srvs"))),
+        (("training/", "rendering/", "commands/train.py"), lambda name: name.startswith(TRAINING)),
+    ],
+    ids=["ROS", "training"],
+)
+def test_the_core_imports_neither_ros_nor_training(allowed, forbidden):
+    core = [path for path in PACKAGE.rglob("*.py") if not str(path.relative_to(PACKAGE)).startswith(allowed)]
+    assert len(core) > 20
+    assert [(path.name, name) for path in core for name in imports(path) if forbidden(name)] == []
+
+
+def test_the_models_fit_in_25_megabytes():
+    assert 1e6 < sum(path.stat().st_size for path in (PACKAGE / "models").glob("*/*")) < 25e6
