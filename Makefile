@@ -7,6 +7,7 @@ demo: build $(FOOTAGE)
 	$(IN_ROS) python demo/play.py $(FOOTAGE) demo/tracks.txt demo.mp4
 
 test: lint build
+	$(IN_ROS) python test/ros/build_interfaces.py
 	$(IN_ROS) python -m pytest
 
 lint: .venv/ready

@@ -36,6 +36,7 @@ setup(
             "scikit-learn",
             "scipy>=1.12",
             "timm",
+            "transformers",
             "torch",
         ],
     },

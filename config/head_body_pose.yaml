@@ -13,17 +13,26 @@
     field_of_view: 65.0
     # True for a rectified topic such as image_rect: CameraInfo's p is then used, not k and d.
     rectified: false
-    # A file with a fixed camera's pose (see docs/files.md). With it, results are in world_frame
-    # and the walking direction is taken from the boxes. Leave it empty if the camera moves.
+    # Which classes of a vision_msgs or yolo_msgs detector are people.
+    person_classes: "person,0"
+
+    # A frame that stands still, with z up and the floor at z = 0. The camera's pose in it tells
+    # which way is up, and takes the robot's motion out of the walking direction.
+    world_frame: odom
+    # The frame of the results; empty for world_frame. Without TF, they are in the camera's frame.
+    target_frame: ""
+    # A file with a fixed camera's pose in world_frame (see docs/files.md), in place of TF.
     camera_pose: ""
-    world_frame: map
 
     # Seconds that the head tracker looks ahead. Results come this much later.
     head_lag: 0.0
 
-    # Coupled adaptation, from the last `window` seconds of each track.
+    # Coupled adaptation, to the last `window` seconds of each track, to the scene, or to both.
     adapt: true
+    adapt_to: both
     window: 8.0
+    # A file from the save_adaptation service to start from.
+    adaptation: ""
     # False hides the walking direction from everything.
     velocity: true
     # The weights of Chen & Odobez's terms: alpha, beta and gamma.

@@ -77,13 +77,11 @@ def play(node: Node, footage: Path, tracks_file: Path, video: VideoFile) -> list
             shown = len(received)
             print(f"{number / FPS:4.0f} s")
             for person in received[-1].people:
-                print(
-                    f"  person {person.id:>2}  body {in_degrees(person.body_yaw)}  head {in_degrees(person.head_yaw)}"
-                )
+                body, head = in_degrees(person.body_yaw), in_degrees(person.head_yaw)
+                print(f"  person {person.id:>2}  body {body}  head {head}")
     spin_until(node, lambda: len(received) == max(tracks), 2.0)
-    print(
-        f"{len(received)} of {max(tracks)} frames answered. 0° faces the camera, and +90° the image's right."
-    )
+    print(f"{len(received)} of {max(tracks)} frames answered.")
+    print("0° faces the camera, and +90° the image's right.")
     return received
 
 

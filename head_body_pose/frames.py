@@ -50,7 +50,6 @@ class View:
             raise InputError(f"the image is {image.dtype} of shape {image.shape}; give 8-bit BGR")
         height, width = image.shape[:2]
         check_image_size(width, height)
-        check_crowd(len(frame.tracks))
         self.frame, self.features = frame, features
         self.lens = (frame.lens or Lens.assumed(width, height, field_of_view)).scaled_to(
             width, height

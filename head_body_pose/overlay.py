@@ -53,7 +53,7 @@ def _draw_boxes(image: np.ndarray, heads: list[HeadBox]) -> np.ndarray:
 
 
 def draw(result: Result) -> np.ndarray:
-    """Yaws are arrows on dials, where down is toward the camera. A large head shows its nose's line."""
+    """Yaws are arrows on dials; down is toward the camera. A large head shows its nose's line."""
     image = _draw_boxes(result.frame.image, [person.head for person in result.people])
     for person in result.people:
         box, head, (body_yaw, yaw, pitch, _) = person.head.track.box, person.head.box, person.angles

@@ -5,18 +5,20 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from head_body_pose.frames import Frame, View
+from head_body_pose.association import Association
+from head_body_pose.frames import Frame, View, check_crowd
 from head_body_pose.geometry.camera import Lens
 from head_body_pose.heads.tracker import HeadBox, HeadTracker, OpenHead
 from head_body_pose.models import store
 from head_body_pose.orientation.estimator import Estimator
 from head_body_pose.orientation.evidence import Observer
 from head_body_pose.orientation.world import Orientation
+from head_body_pose.scene_control import SceneControl
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
 
@@ -37,9 +39,13 @@ class Pipeline:
         folder = Path(settings.models).expanduser() if settings.models else store.PACKAGED
         self._models = store.load_models(folder, settings.features)
         self._features = store.load_features(folder, settings.features, settings.threads)
+        self._association = Association()
         self._tracker = HeadTracker(settings.head_lag)
         self.observer = Observer(self._models, settings.velocity)
         self._estimator = Estimator(settings)
+        self.scene = SceneControl(
+            self._estimator.scene, lambda: store.fingerprint(folder, settings.features)
+        )
         self._waiting: deque[tuple[View, list[OpenHead]]] = deque()
 
     def process(self, frame: Frame) -> list[Result]:
@@ -57,7 +63,7 @@ class Pipeline:
 
     def still(self, image: np.ndarray, box: np.ndarray) -> Result:
         """One person from one picture alone, with no adaptation and no effect on any track."""
-        view = self.look(Frame(0.0, image, [Track("", np.asarray(box, float))]))
+        view = self._view(Frame(0.0, image, [Track("", np.asarray(box, float))]))
         heads = [head.decide() for head in HeadTracker().update(view)]
         evidence = Observer(self._models, velocity=False).observe(view, heads)
         samples = [person.sample for person in evidence]
@@ -65,6 +71,11 @@ class Pipeline:
         return Result(view.frame, view.lens, people, view.skipped)
 
     def look(self, frame: Frame) -> View:
+        check_crowd(len(frame.tracks))
+        tracks = self._association.identify(frame.stamp, frame.tracks)
+        return self._view(replace(frame, tracks=tracks))
+
+    def _view(self, frame: Frame) -> View:
         return View(frame, self._features, math.radians(self.settings.field_of_view))
 
     def track_heads(self, view: View) -> list[tuple[View, list[HeadBox]]]:
@@ -82,7 +93,7 @@ class Pipeline:
         return Result(view.frame, view.lens, people, view.skipped)
 
     def run_offline(self, frames: Callable[[], Iterable[Frame]]) -> Iterator[Result]:
-        """Head paths and adaptation from whole tracks. Reads the frames three times, and keeps none."""
+        """Head paths and adaptation from whole tracks. Reads the frames thrice, and keeps none."""
         tracker = HeadTracker(lag=math.inf)
         heads = [tracker.update(self.look(frame)) for frame in frames()]
         evidence = [
@@ -98,7 +109,7 @@ class Pipeline:
             people = self._estimator.orient(
                 stamp, seen, [adapted[person] for person in seen], view.camera_pose
             )
-            yield Result(frame, view.lens, people, view.skipped)
+            yield Result(view.frame, view.lens, people, view.skipped)
 
     def _decided(self, until: float) -> list[tuple[View, list[HeadBox]]]:
         due = []

@@ -1,4 +1,4 @@
-"""Every setting, declared once. ROS parameters and command-line options derive from these fields."""
+"""Every setting, declared once. ROS parameters and command-line options derive from these."""
 
 from __future__ import annotations
 
@@ -47,6 +47,11 @@ class Settings(Checked):
         limits=(0.0, 2.0),
     )
     adapt: bool = setting(True, "Adapt the body and head predictors to the people in view.")
+    adapt_to: str = setting(
+        "both",
+        "Adapt to each track, to the scene as a whole, or both.",
+        choices=("both", "track", "scene"),
+    )
     velocity: bool = setting(True, "Take the walking direction as a hint of the body's.")
     window: float = setting(
         8.0, "Seconds of a track that its adaptation learns from.", limits=(0.5, 60.0)
@@ -68,7 +73,14 @@ class Settings(Checked):
 @dataclass(frozen=True)
 class NodeSettings(Checked):
     rectified: bool = setting(False, "Whether the images are rectified, such as `image_rect`.")
-    camera_pose: str = setting(
-        "", "A file with a fixed camera's pose. It gives headings and the walking direction."
+    person_classes: str = setting(
+        "person,0", "The classes of a detector that are people, with commas between."
     )
-    world_frame: str = setting("map", "The name of the frame that `camera_pose` is given in.")
+    world_frame: str = setting(
+        "odom", "A frame that stands still, with z up and the floor at z = 0."
+    )
+    target_frame: str = setting("", "The frame of the results; empty for `world_frame`.")
+    camera_pose: str = setting(
+        "", "A file with a fixed camera's pose in `world_frame`, in place of TF."
+    )
+    adaptation: str = setting("", "A saved adaptation of the scene to start from.")

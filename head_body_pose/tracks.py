@@ -20,14 +20,14 @@ State = TypeVar("State")
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One person in one frame. A person without an id is estimated from that frame alone."""
+    """One person in one frame. An empty id is filled in by following the boxes."""
 
     id: str
     box: np.ndarray  # x1, y1, x2, y2 in pixels
     position: np.ndarray | None = None  # metres in the camera's optical frame
     velocity: np.ndarray | None = None  # m/s over the ground, along the optical frame's axes
 
-    def fault(self, width: int, height: int) -> str | None:
+    def fault(self, width: float = math.inf, height: float = math.inf) -> str | None:
         """Why the box cannot be used in an image of this size, if it cannot."""
         x1, y1, x2, y2 = self.box.tolist()
         if not math.isfinite(x1 + y1 + x2 + y2):

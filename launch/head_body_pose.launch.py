@@ -45,7 +45,7 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "tracks",
                 default_value="tracks",
-                description="PersonTracks with the images' stamps.",
+                description="People's boxes, with the images' stamps.",
             ),
             DeclareLaunchArgument(
                 "camera_info", default_value="", description="By default, beside the image topic."

@@ -24,10 +24,14 @@ def test_scores_have_not_fallen(test_sets, kind, name):
 def test_nearly_every_box_gets_both_yaws(test_sets, name):
     sequence = open_sequence(test_sets / name)
     results = Pipeline().run(sequence.frames())
-    answered = sum(np.isfinite(person.angles[:2]).all() for result in results for person in result.people)
+    answered = sum(
+        np.isfinite(person.angles[:2]).all() for result in results for person in result.people
+    )
     assert answered >= 0.99 * sum(map(len, sequence.tracks.values()))
 
 
 def test_errors_wrap_and_a_missing_answer_counts_90():
     truth, found = np.array([[179.0], [10], [0]]), np.array([[-179.0], [np.nan], [-40]])
-    assert Answers(truth, found, np.ones((3, 1))).error("body_yaw") == pytest.approx((2 + 90 + 40) / 3)
+    assert Answers(truth, found, np.ones((3, 1))).error("body_yaw") == pytest.approx(
+        (2 + 90 + 40) / 3
+    )

@@ -29,7 +29,12 @@ RUN = ["run", "frames", "--fps", "10", "--tracks", "tracks.txt"]
 def test_run_writes_a_row_for_each_box_and_a_video(folder, caplog, options):
     assert main([*RUN, "--out", "out.csv", "--video", "out.mp4", *options]) == 0
     rows = rows_of(folder / "out.csv")
-    assert [(row["frame"], float(row["stamp"])) for row in rows] == [("1", 0), ("2", 0.1), ("3", 0.2), ("3", 0.2)]
+    assert [(row["frame"], float(row["stamp"])) for row in rows] == [
+        ("1", 0),
+        ("2", 0.1),
+        ("3", 0.2),
+        ("3", 0.2),
+    ]
     assert rows[0]["id"] == "'=1+1"
     assert abs(float(rows[0]["head_yaw"])) < 25
     assert rows[0]["head_heading"] == rows[3]["head_yaw"] == ""
@@ -38,7 +43,9 @@ def test_run_writes_a_row_for_each_box_and_a_video(folder, caplog, options):
 
 
 def test_a_camera_pose_gives_headings(folder):
-    (folder / "pose.yaml").write_text("translation: [0, 0, 1]\nrotation_xyzw: [0.5, -0.5, 0.5, -0.5]")
+    (folder / "pose.yaml").write_text(
+        "translation: [0, 0, 1]\nrotation_xyzw: [0.5, -0.5, 0.5, -0.5]"
+    )
     assert main([*RUN, "--camera-pose", "pose.yaml", "--out", "out.csv"]) == 0
     assert abs(float(rows_of(folder / "out.csv")[0]["head_heading"])) > 155
 
@@ -68,3 +75,17 @@ def test_stills_gives_one_row_for_each_in_order_and_each_alone(folder, caplog):
     assert [bool(row["head_yaw"]) for row in rows] == [True, False, True, True]
     assert rows[0] == rows[3]
     assert "gone.png: no such picture" in caplog.text
+
+
+def test_the_scenes_adaptation_is_saved_loaded_frozen_and_reset(folder, capsys):
+    def yaws(*options):
+        assert main([*RUN, "--out", "out.csv", *options]) == 0
+        return [row["body_yaw"] for row in rows_of(folder / "out.csv")]
+
+    strong = ["--adapt-to", "scene", "--coupling-weight", "100"]
+    learning, unadapted = yaws(*strong, "--save-adaptation", "scene.npz"), yaws("--no-adapt")
+    loaded = [*strong, "--load-adaptation", "scene.npz", "--freeze-adaptation"]
+    assert yaws(*loaded) == learning != unadapted
+    assert yaws(*loaded, "--reset-adaptation", "1") == unadapted
+    assert main([*RUN, "--out", "out.csv", *loaded, "--features", "hog"]) == 2
+    assert "other models" in capsys.readouterr().err

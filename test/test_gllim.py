@@ -29,8 +29,18 @@ def dense_components(model):
     latent = model.maps.shape[1] - 1 - model.centres.shape[1]
     for k, share in enumerate(model.shares):
         axes = np.eye(model.maps.shape[2]) if model.axes is None else model.axes
-        centre, spread = np.append(model.centres[k], np.zeros(latent)), block_diag(model.spreads[k], np.eye(latent))
-        yield share, centre, spread, model.maps[k, :-1].T, model.maps[k, -1], axes * model.variances[k] @ axes.T
+        centre, spread = (
+            np.append(model.centres[k], np.zeros(latent)),
+            block_diag(model.spreads[k], np.eye(latent)),
+        )
+        yield (
+            share,
+            centre,
+            spread,
+            model.maps[k, :-1].T,
+            model.maps[k, -1],
+            axes * model.variances[k] @ axes.T,
+        )
 
 
 @given(**forms, components=st.sampled_from([1, 4, 40]))
@@ -45,7 +55,10 @@ def test_the_likelihood_equals_the_dense_formula(seed, noise, latent):
     fitted, terms = Gllim(3, noise, latent, 1e-3, 3, seed).fit(features, targets), []
     for share, c, gamma, a, b, sigma in dense_components(fitted.parameters):
         lift = np.vstack([np.eye(len(c))[:2], a])
-        joint = multivariate_normal(lift @ c + np.append([0, 0], b), lift @ gamma @ lift.T + block_diag(np.zeros((2, 2)), sigma))
+        joint = multivariate_normal(
+            lift @ c + np.append([0, 0], b),
+            lift @ gamma @ lift.T + block_diag(np.zeros((2, 2)), sigma),
+        )
         terms.append(np.log(share) + joint.logpdf(np.hstack([targets, features])))
     assert fitted.log_likelihoods[-1] == pytest.approx(logsumexp(terms, axis=0).mean(), abs=1e-6)
 
@@ -63,17 +76,23 @@ def test_the_posterior_equals_the_dense_formulas(seed, noise, latent):
         covariances.append((gamma - gain @ a @ gamma)[:2, :2])
     weights = np.exp(weights - logsumexp(weights, axis=0))
     mean = np.einsum("kn,knl->nl", weights, means)
-    second = np.einsum("kn,kni,knj->nij", weights, means, means) + np.einsum("kn,kij->nij", weights, covariances)
+    second = np.einsum("kn,kni,knj->nij", weights, means, means) + np.einsum(
+        "kn,kij->nij", weights, covariances
+    )
 
     posterior = fitted.posterior(features)
     np.testing.assert_allclose(posterior.weights, weights.T, atol=1e-8)
     np.testing.assert_allclose(fitted.predict(features), mean, atol=1e-8)
-    np.testing.assert_allclose(posterior.covariance, second - mean[:, :, None] * mean[:, None], atol=1e-8)
+    np.testing.assert_allclose(
+        posterior.covariance, second - mean[:, :, None] * mean[:, None], atol=1e-8
+    )
 
 
 def test_more_components_are_chosen_for_a_curved_map_and_invert_it():
     features, targets = curved(3, 1200)
-    chosen = choose_components(Gllim(), [1, 12], features[:1000], targets[:1000], np.arange(1000) // 50)
+    chosen = choose_components(
+        Gllim(), [1, 12], features[:1000], targets[:1000], np.arange(1000) // 50
+    )
     assert chosen.components == 12
     found = chosen.fit(features[:1000], targets[:1000]).predict(features[1000:])
     assert np.abs(found - targets[1000:]).mean() < 0.04
@@ -94,7 +113,10 @@ def test_nan_is_refused():
 
 def follow(motion, stamps, degrees, spread=4.0):
     tracker, noise = SwitchingFilter(motion), np.full((1, 1), np.radians(spread) ** 2)
-    angles = [tracker.update(at, np.ones(1), np.radians([[seen]]), noise)[0] for at, seen in zip(stamps, degrees)]
+    angles = [
+        tracker.update(at, np.ones(1), np.radians([[seen]]), noise)[0]
+        for at, seen in zip(stamps, degrees)
+    ]
     return np.degrees(angles)
 
 

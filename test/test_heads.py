@@ -32,7 +32,9 @@ def test_the_path_equals_brute_force(seed, counts):
             frame,
             [(frame, index) for index in range(count)],
             own[frame, :count],
-            lambda nodes, frame=frame, count=count: np.array([links[node.detection][frame, :count] for node in nodes]),
+            lambda nodes, frame=frame, count=count: np.array(
+                [links[node.detection][frame, :count] for node in nodes]
+            ),
         )
     choices = itertools.product(*([None, *range(count)] for count in counts))
     paths = ([node for node in enumerate(choice) if node[1] is not None] for choice in choices)

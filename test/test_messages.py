@@ -9,7 +9,19 @@ from head_body_pose.messages import images
 from head_body_pose.messages.inputs import lens_of
 from head_body_pose.messages.pairing import Pairing
 
-ENCODINGS = ["rgb8", "bgr8", "rgba8", "bgra8", "mono8", "mono16", "yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv21"]
+ENCODINGS = [
+    "rgb8",
+    "bgr8",
+    "rgba8",
+    "bgra8",
+    "mono8",
+    "mono16",
+    "yuv422",
+    "uyvy",
+    "yuv422_yuy2",
+    "yuyv",
+    "nv21",
+]
 ENCODINGS += [f"bayer_{order}8" for order in ("rggb", "bggr", "gbrg", "grbg")]
 
 
@@ -50,7 +62,9 @@ def test_cv_bridge_gives_the_same_pixels(portrait, encoding):
     if images.node_converter() is not images.with_cv_bridge:
         pytest.skip("cv_bridge is not installed, or not built for this NumPy")
     message, _ = encoded(portrait[0][:400], encoding)
-    np.testing.assert_allclose(images.to_bgr(message, images.with_cv_bridge), images.to_bgr(message), atol=1)
+    np.testing.assert_allclose(
+        images.to_bgr(message, images.with_cv_bridge), images.to_bgr(message), atol=1
+    )
 
 
 @pytest.mark.parametrize("form", ["rgb8; jpeg compressed bgr8", "jpeg", ""])
@@ -79,10 +93,17 @@ def test_binning_and_a_region_of_interest_keep_each_pixels_ray():
         roi = SimpleNamespace(**{"x_offset": 0, "y_offset": 0, "width": 0, "height": 0} | region)
         k = [500, 0, 320, 0, 500, 240, 0, 0, 1]
         lens = {"k": k, "p": [0] * 12, "d": [-0.2, 0.05], "distortion_model": "plumb_bob"}
-        return SimpleNamespace(width=640, height=480, roi=roi, binning_x=binning, binning_y=binning, **lens)
+        return SimpleNamespace(
+            width=640, height=480, roi=roi, binning_x=binning, binning_y=binning, **lens
+        )
 
-    whole, part = lens_of(info(), False), lens_of(info(2, x_offset=100, y_offset=50, width=400, height=300), False)
-    np.testing.assert_allclose(part.rays(np.array([10.0, 20.0])), whole.rays(np.array([120.0, 90.0])), atol=1e-6)
+    whole, part = (
+        lens_of(info(), False),
+        lens_of(info(2, x_offset=100, y_offset=50, width=400, height=300), False),
+    )
+    np.testing.assert_allclose(
+        part.rays(np.array([10.0, 20.0])), whole.rays(np.array([120.0, 90.0])), atol=1e-6
+    )
     assert lens_of(info(), rectified=True) is None
 
 
@@ -91,19 +112,25 @@ def paired(events):
     pairing, pairs = Pairing(), []
     for kind, at in events:
         stamp = SimpleNamespace(sec=at // 1000, nanosec=at % 1000 * 10**6)
-        pairs += getattr(pairing, f"add_{kind}")(SimpleNamespace(header=SimpleNamespace(stamp=stamp), data=b"", at=at))
+        pairs += getattr(pairing, f"add_{kind}")(
+            SimpleNamespace(header=SimpleNamespace(stamp=stamp), data=b"", at=at)
+        )
     return [(image.at, people.at) for image, people in pairs]
 
 
 @pytest.mark.parametrize("delay", [-50, 0, 300])
 def test_slow_and_late_tracks_meet_their_own_image_on_every_loop(delay):
-    timed = [(at, "image", at) for at in range(0, 990, 33)] + [(at + delay, "people", at) for at in range(0, 990, 99)]
+    timed = [(at, "image", at) for at in range(0, 990, 33)] + [
+        (at + delay, "people", at) for at in range(0, 990, 99)
+    ]
     events = [event[1:] for event in sorted(timed)]
     assert paired(events * 2) == [(at, at) for at in range(0, 990, 99)] * 2
 
 
 def test_tracks_with_stamps_of_their_own_meet_the_nearest_image_or_none():
-    assert paired([("image", 0), ("people", 25), ("image", 33), ("people", 2033), ("image", 66)]) == [(33, 25)]
+    assert paired(
+        [("image", 0), ("people", 25), ("image", 33), ("people", 2033), ("image", 66)]
+    ) == [(33, 25)]
 
 
 def test_zero_stamps_pair_as_they_come():

@@ -37,18 +37,24 @@ def moving(portrait, count, start=0.0):
 
 
 @both_kinds
-@pytest.mark.parametrize("box", [[20, 15, 365, 510], [110, 15, 340, 270]], ids=["upper body", "head and shoulders"])
+@pytest.mark.parametrize(
+    "box", [[20, 15, 365, 510], [110, 15, 340, 270]], ids=["upper body", "head and shoulders"]
+)
 def test_a_close_person_has_a_head_that_faces_the_camera(portrait, kind, box):
     (person,) = Pipeline(Settings(kind)).still(portrait[0], box).people
     assert iou(person.head.box, HEAD) > 0.5
     assert np.degrees(np.abs(person.angles[1:])).max() < 25
 
 
-def test_a_mirror_changes_the_sign_of_yaw_and_roll_and_tilting_left_is_positive_roll(portrait, pipeline):
+def test_a_mirror_changes_the_sign_of_yaw_and_roll_and_tilting_left_is_positive_roll(
+    portrait, pipeline
+):
     image, box = portrait
     tilted = cv2.warpAffine(image, cv2.getRotationMatrix2D((225, 120), 25, 1), (512, 512))
     upright, turned = (degrees(pipeline.still(one, box))[0] for one in (image, tilted))
-    mirrored = degrees(pipeline.still(tilted[:, ::-1].copy(), [512 - box[2], box[1], 512 - box[0], box[3]]))[0]
+    mirrored = degrees(
+        pipeline.still(tilted[:, ::-1].copy(), [512 - box[2], box[1], 512 - box[0], box[3]])
+    )[0]
     assert turned[3] - upright[3] == pytest.approx(25, abs=6)
     np.testing.assert_allclose(mirrored[1:] * [-1, 1, -1], turned[1:], atol=8)
 
@@ -74,10 +80,24 @@ def test_the_heading_follows_the_bearing_as_the_camera_pans(portrait):
     people = []
     for pan in np.radians([-30, 0, 30]):
         camera = CameraPose(rotation_of([pan, 0, 0]) @ LEVEL_FROM_OPTICAL, np.zeros(3))
-        warp = wide.matrix @ camera.world_from_camera.T @ LEVEL_FROM_OPTICAL @ np.linalg.inv(straight.matrix)
+        warp = (
+            wide.matrix
+            @ camera.world_from_camera.T
+            @ LEVEL_FROM_OPTICAL
+            @ np.linalg.inv(straight.matrix)
+        )
         left_top, left_bottom, right_top, right_bottom = cv2.perspectiveTransform(corners, warp)[0]
-        seen = np.array([left_top[0], (left_top + right_top)[1] / 2, right_top[0], (left_bottom + right_bottom)[1] / 2])
-        frame = Frame(0, cv2.warpPerspective(image, warp, (2400, 900)), [Track("", seen)], wide, camera)
+        seen = np.array(
+            [
+                left_top[0],
+                (left_top + right_top)[1] / 2,
+                right_top[0],
+                (left_bottom + right_bottom)[1] / 2,
+            ]
+        )
+        frame = Frame(
+            0, cv2.warpPerspective(image, warp, (2400, 900)), [Track("", seen)], wide, camera
+        )
         people += Pipeline().process(frame)[0].people
     for person in people:
         assert np.degrees(abs(wrap(person.angles[1] - people[1].angles[1]))) < 4
@@ -102,7 +122,9 @@ def test_bad_boxes_are_named_and_leave_the_others_alone(portrait, kind):
     image, box = portrait
     bad = [[np.nan, 0, 9, 9], [50, 50, 10, 90], [5, 5, 5, 5], [600, 0, 700, 90], [0, 0, 1e9, 1e9]]
     odd = [[-200, -300, 30, 40], [0, 100, 512, 103], [100, 0, 103, 512]]
-    tracks = [Track(str(index), np.array(one, float)) for index, one in enumerate([box, *bad, *odd])]
+    tracks = [
+        Track(str(index), np.array(one, float)) for index, one in enumerate([box, *bad, *odd])
+    ]
     (result,) = Pipeline(Settings(kind)).process(Frame(0, image, tracks))
     (alone,) = Pipeline(Settings(kind)).process(Frame(0, image, tracks[:1]))
     assert [track.id for track, _ in result.skipped] == list("12345")
@@ -121,7 +143,9 @@ def test_input_past_the_limits_is_refused(portrait, pipeline):
 
 @pytest.mark.parametrize("lag", [0.0, 0.3])
 def test_a_second_pass_equals_the_first(portrait, lag):
-    results = list(Pipeline(Settings(head_lag=lag)).run([*moving(portrait, 15), *moving(portrait, 15)]))
+    results = list(
+        Pipeline(Settings(head_lag=lag)).run([*moving(portrait, 15), *moving(portrait, 15)])
+    )
     assert [result.frame.number for result in results] == [*range(15), *range(15)]
     np.testing.assert_array_equal([*map(degrees, results[:15])], [*map(degrees, results[15:])])
 
@@ -172,7 +196,9 @@ def test_the_calibration_finds_the_90th_percentile():
     np.testing.assert_allclose(calibration.weights, [1, np.log(0.2 * 1.645)], atol=0.06)
 
 
-@pytest.mark.parametrize("wrong", [{"features": "sift"}, {"window": -1}, {"window": np.nan}, {"adapt": "no"}])
+@pytest.mark.parametrize(
+    "wrong", [{"features": "sift"}, {"window": -1}, {"window": np.nan}, {"adapt": "no"}]
+)
 def test_a_bad_setting_is_named(wrong):
     with pytest.raises(InputError, match=next(iter(wrong))):
         Settings(**wrong)

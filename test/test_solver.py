@@ -25,9 +25,14 @@ def nearest(distances):
 def test_the_solver_equals_the_sylvester_equation(seed, weights):
     (alpha, beta, gamma), rng = weights, np.random.default_rng(seed)
     bodies, heads, targets = 14, 11, 9
-    distances = [cdist(*[rng.normal(0, 0.15, (count + targets, 5))] * 2) for count in (bodies, heads)]
+    distances = [
+        cdist(*[rng.normal(0, 0.15, (count + targets, 5))] * 2) for count in (bodies, heads)
+    ]
     body_kernel, head_kernel = (np.exp(-np.sqrt(DELTA) * one) for one in distances)
-    labels, walks = np.eye(8)[rng.integers(8, size=bodies + heads)], np.eye(8)[rng.integers(8, size=targets)]
+    labels, walks = (
+        np.eye(8)[rng.integers(8, size=bodies + heads)],
+        np.eye(8)[rng.integers(8, size=targets)],
+    )
     walking = np.append(1, rng.integers(2, size=targets - 1))
 
     k_l = block_diag(body_kernel[:, :bodies], head_kernel[:, :heads])
@@ -38,7 +43,12 @@ def test_the_solver_equals_the_sylvester_equation(seed, weights):
     k_c1 = np.vstack([body_kernel[:, bodies:], -head_kernel[:, heads:]]) / np.sqrt(targets)
     k_c2 = np.vstack([body_kernel[:, bodies:], np.zeros((heads + targets, targets))])
     u, m = np.diag(walking / walking.sum()), SMOOTHING.T @ SMOOTHING
-    g = k_l @ o @ k_l.T + alpha * k_m @ l_m @ k_m.T + beta * k_c1 @ k_c1.T + gamma * k_c2 @ u @ k_c2.T
+    g = (
+        k_l @ o @ k_l.T
+        + alpha * k_m @ l_m @ k_m.T
+        + beta * k_c1 @ k_c1.T
+        + gamma * k_c2 @ u @ k_c2.T
+    )
     h = (k_l @ o @ labels + gamma * k_c2 @ u @ walks) @ m
     w = solve_sylvester(g, LAMBDA * np.linalg.inv(m), h @ np.linalg.inv(m))  # Eq. 10
 
@@ -69,4 +79,6 @@ def test_a_prior_stands_in_for_the_labels_that_it_was_fitted_to(seed):
     mean, covariance = gain @ labels[:8], gram[8:, 8:] - gain @ gram[:8, 8:]
     window = Energy(4)
     window.add_labels(rows[:4], weights[8:], labels[8:])
-    np.testing.assert_allclose(mean + covariance @ window.minimise(covariance, mean, LAMBDA), expected[8:], atol=1e-7)
+    np.testing.assert_allclose(
+        mean + covariance @ window.minimise(covariance, mean, LAMBDA), expected[8:], atol=1e-7
+    )

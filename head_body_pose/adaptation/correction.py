@@ -7,9 +7,8 @@ the views that resemble it.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,13 +20,16 @@ from head_body_pose.geometry.ground import SWAY
 BODY, HEAD = 0, 1
 REGULARISER = 0.01
 NEIGHBOURS = 4
+# In a short window the nearest neighbour may be another pose, and pulling on it flattens a turn.
+MANIFOLD_FALLOFF = 4
 ALIGNED_SHARE, ALIGNED_SPREAD = 0.5, np.radians(10)  # people who look where their body faces
 LOOKING_ASIDE = np.radians(50)  # the spread of head-to-body yaw of the others
 NECK_LIMIT = np.radians(105)
 SIDESTEP_SHARE = 0.1  # walkers who do not face the way that they move
 
 
-class Samples(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Samples:
     """N views of people; the axis of two is body, then head."""
 
     embeddings: np.ndarray  # (N, 2, P), scaled so that errors decorrelate over a unit distance
@@ -36,12 +38,23 @@ class Samples(NamedTuple):
     usable: np.ndarray  # (N, 2) false where hidden or absent (the paper's footnote 6)
     walks: np.ndarray  # (N, 2) the walking direction as a yaw, and its spread: infinite if none
 
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return iter(vars(self).values())
+
     @classmethod
     def joined(cls, parts: Sequence[Samples]) -> Samples:
         return cls(*map(np.concatenate, zip(*parts)))
 
     def take(self, rows: slice | np.ndarray) -> Samples:
         return Samples(*(part[rows] for part in self))
+
+    def each(self) -> list[Samples]:
+        return [Samples(*parts) for parts in zip(*(part[:, None] for part in self))]
+
+
+def evenly(count: int, most: int) -> np.ndarray:
+    """Up to `most` of `count` rows, evenly spaced."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
 
 
 @dataclass(frozen=True)
@@ -52,8 +65,9 @@ class Weights:
 
 
 def _likeness(a: Samples, b: Samples) -> np.ndarray:
-    """(2, len(a), len(b)) correlation of the errors."""
-    return np.exp(-squared_distances(a.embeddings.swapaxes(0, 1), b.embeddings.swapaxes(0, 1)))
+    """(2, len(a), len(b)) correlation of the errors: the paper's Laplacian kernel."""
+    squared = squared_distances(a.embeddings.swapaxes(0, 1), b.embeddings.swapaxes(0, 1))
+    return np.exp(-np.sqrt(np.abs(squared)))
 
 
 def _gaussian(miss: np.ndarray, variance: np.ndarray) -> np.ndarray:
@@ -70,7 +84,7 @@ def _coupling_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
 
 
 def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
-    """Low for a rough direction, and for one that the body's look rules out: a step back or aside."""
+    """Low for a rough direction, and for one that the body's look rules out, as in a step back."""
     direction, spread = samples.walks.T
     miss, variance = wrap(direction - yaws[:, BODY]), 2 * samples.spreads[:, BODY] ** 2 + spread**2
     forward = (1 - SIDESTEP_SHARE) * _gaussian(miss, variance)
@@ -96,7 +110,7 @@ class Correction:
             rows = slice(cue * count, (cue + 1) * count)
             gram[rows, rows] = spreads[cue, :, None] * likeness[cue] * spreads[cue]
             share = people * weights.manifold / max(neighbours[cue].sum(), 1)
-            energy.add_manifold(rows, share * neighbours[cue] * likeness[cue])
+            energy.add_manifold(rows, share * neighbours[cue] * likeness[cue] ** MANIFOLD_FALLOFF)
         energy.add_coupling(
             bodies,
             bodies + count,
@@ -114,4 +128,4 @@ class Correction:
 
     def apply(self, samples: Samples) -> Samples:
         change = (_likeness(samples, self.basis) @ self.coefficients).swapaxes(0, 1)
-        return samples._replace(means=samples.means + samples.spreads[..., None] * change)
+        return replace(samples, means=samples.means + samples.spreads[..., None] * change)

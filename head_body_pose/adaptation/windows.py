@@ -6,7 +6,7 @@ from collections import deque
 
 import numpy as np
 
-from head_body_pose.adaptation.correction import BODY, Correction, Samples, Weights
+from head_body_pose.adaptation.correction import BODY, Correction, Samples, Weights, evenly
 
 WINDOW_SAMPLES = 24
 WHOLE_TRACK_SAMPLES = 120
@@ -35,9 +35,7 @@ def adapt_whole_track(samples: Samples, weights: Weights) -> Samples:
     usable = np.flatnonzero(samples.usable[:, BODY])
     if not len(usable):
         return samples
-    chosen = usable[
-        np.linspace(0, len(usable) - 1, min(len(usable), WHOLE_TRACK_SAMPLES)).astype(int)
-    ]
+    chosen = usable[evenly(len(usable), WHOLE_TRACK_SAMPLES)]
     return Correction.fit(
         samples.take(chosen), weights, max(1.0, len(chosen) / WINDOW_SAMPLES)
     ).apply(samples)

@@ -66,6 +66,20 @@ def build_parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--video", type=Path, help="write the overlay to this .mp4")
     run.add_argument("--out", type=Path, required=True, help="the results, as CSV")
+    scene = run.add_argument_group("the scene's adaptation")
+    scene.add_argument(
+        "--load-adaptation", type=Path, metavar="FILE", help="start from a saved one"
+    )
+    scene.add_argument("--freeze-adaptation", action="store_true", help="use it, but learn no more")
+    scene.add_argument(
+        "--reset-adaptation",
+        type=int,
+        nargs="+",
+        default=[],
+        metavar="FRAME",
+        help="forget it at these frames",
+    )
+    scene.add_argument("--save-adaptation", type=Path, metavar="FILE", help="save it at the end")
     _add_settings(run)
 
     stills = commands.add_parser("stills", help="estimate each person in a table of pictures alone")

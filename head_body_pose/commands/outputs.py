@@ -28,7 +28,7 @@ def protect_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]
 def csv_rows(
     path: Path, columns: list[str]
 ) -> Iterator[Callable[[Iterable[dict[str, str]]], None]]:
-    """Opens the file at the first rows, so that a run which fails to start spares earlier results."""
+    """Opens the file at the first rows, so that a run that cannot start spares earlier results."""
     with ExitStack() as stack:
         writers: list[csv.DictWriter[str]] = []
 

@@ -23,7 +23,7 @@ def execute(arguments: Namespace) -> None:
     protect_inputs([arguments.out], [arguments.boxes, *(path for _, path, _ in boxes)])
     if boxes and not any(path.is_file() for _, path, _ in boxes):
         raise InputError(
-            f"{boxes[0][1]} and all other pictures are missing; name them relative to {arguments.boxes}"
+            f"{boxes[0][1]} and all other pictures are missing; name them relative to the table"
         )
     pipeline, load = Pipeline(settings_from(arguments)), lru_cache(maxsize=1)(load_picture)
     skipped: Counter[str] = Counter()

@@ -88,6 +88,7 @@ class CameraPose:
 
     world_from_camera: np.ndarray
     position: np.ndarray
+    fixed_world: bool = True  # false if that world rides on the robot, whose motion is then unknown
 
 
-LEVEL_POSE = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3))  # stands in where the pose is unknown
+LEVEL_POSE = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3), False)  # where the pose is unknown

@@ -15,7 +15,7 @@ PADDING = (114, 114, 114)
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """A parallelogram in the image: the point (u, v) in [-0.5, 0.5] is at centre + axes @ (u, v)."""
+    """A parallelogram in the image: (u, v) in [-0.5, 0.5] is at centre + axes @ (u, v)."""
 
     centre: np.ndarray
     axes: np.ndarray

@@ -82,7 +82,7 @@ class Trail:
         scatter = math.sqrt(((path - times[:, None] * velocity) ** 2).sum() / (len(times) - 2))
         # The two estimates part when the box changes for another reason, such as sitting down.
         parting = math.hypot(*(times @ (paths[:, 0] - paths[:, 1]) / (times @ times)))
-        spread = math.hypot(2 * scatter / (times[-1] - times[0]), (1 - on_floor) * parting)
+        spread = math.hypot(1.2 * scatter / (times[-1] - times[0]), (1 - on_floor) * parting)
         return Walk.along(velocity, spread)
 
 

@@ -1,4 +1,4 @@
-"""Line-of-sight frames: x from the person to the camera, z as near to the world's up as it can be."""
+"""Line-of-sight frames: x from the person to the camera, z nearest to the world's up."""
 
 from __future__ import annotations
 

@@ -32,7 +32,7 @@ class Gllim:
     seed: int = 0
 
     def fit(self, features: np.ndarray, targets: np.ndarray) -> Gllim:
-        """(N, D) features and (N, L) targets. Sets `parameters`, `inverse` and `log_likelihoods`."""
+        """(N, D) features, (N, L) targets. Sets `parameters`, `inverse` and `log_likelihoods`."""
         if len(features) != len(targets) or len(targets) < max(2, self.components):
             raise InputError(
                 f"{self.components} components need as many rows of features and targets"

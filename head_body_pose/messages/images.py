@@ -27,7 +27,11 @@ _YUV = {
     "nv21": cv2.COLOR_YUV2BGR_NV21,
     "nv12": cv2.COLOR_YUV2BGR_NV12,
 }
-_PROBE = "import cv_bridge, numpy; cv_bridge.cvtColorForDisplay(numpy.zeros((2, 2, 3), 'u1'), 'rgb8', 'bgr8')"
+_PROBE = """
+import cv_bridge, numpy
+bridge = cv_bridge.CvBridge()
+bridge.imgmsg_to_cv2(bridge.cv2_to_imgmsg(numpy.zeros((2, 2, 3), "u1"), "rgb8"), "bgr8")
+"""
 
 
 def with_rosbags(message: Any) -> np.ndarray:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from head_body_pose.geometry.angles import rotation_of
-from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL
+from head_body_pose.geometry.angles import direction_of, rotation_of
 from head_body_pose.heads.tracker import HeadBox
+from head_body_pose.messages.placement import Placement
 from head_body_pose.orientation.world import ANGLES, Orientation
 from head_body_pose.pipeline import Result
 from head_body_pose.tracks import Track
@@ -63,28 +63,26 @@ class Messages:
         ]
         return self._own("HeadBoxes", header=header, spatial_frame="", heads=boxes)
 
-    def orientations(self, image_header: Any, result: Result, world_frame: str) -> Any:
-        in_world = result.frame.camera_pose is not None
-        frame = world_frame if in_world else image_header.frame_id
+    def orientations(self, image_header: Any, result: Result, placement: Placement) -> Any:
+        header = self._type_of("std_msgs/msg/Header")
         return self._own(
             "Orientations",
-            header=self._type_of("std_msgs/msg/Header")(stamp=image_header.stamp, frame_id=frame),
+            header=header(stamp=image_header.stamp, frame_id=placement.frame),
             camera_frame=image_header.frame_id,
-            in_world_frame=in_world,
+            in_world_frame=placement.has_headings,
             calibrated=result.lens.calibrated,
-            people=[self._orientation(person, in_world) for person in result.people],
+            people=[self._orientation(person, placement) for person in result.people],
         )
 
-    def _orientation(self, person: Orientation, in_world: bool) -> Any:
-        frame_from_world = np.eye(3) if in_world else LEVEL_FROM_OPTICAL.T
-        valid = np.isfinite(person.angles[:2])
-        rotations = frame_from_world @ np.array(
-            [rotation_of([person.body_heading, 0, 0]), person.world_from_head]
-        )
-        body, head = Rotation.from_matrix(
-            np.where(valid[:, None, None], rotations, np.eye(3))
-        ).as_quat()
-        body_width, head_width = person.half_widths[:2]
+    def _orientation(self, person: Orientation, placement: Placement) -> Any:
+        turn, move = placement.frame_from_world[:3, :3], placement.frame_from_world[:3, 3]
+        valid, (body_width, head_width) = np.isfinite(person.angles[:2]), person.half_widths[:2]
+        rotations = turn @ [rotation_of([person.body_heading, 0, 0]), person.world_from_head]
+        headings = direction_of(rotations[..., 0]) if placement.has_headings else [math.nan] * 2
+        rotations[~valid] = np.eye(3)
+        body, head = Rotation.from_matrix(rotations).as_quat()
+        aside = person.head_to_body_yaw, math.hypot(body_width, head_width)
+        in_sight = zip(ANGLES, person.angles, person.half_widths)
         return self._own(
             "Orientation",
             id=person.head.track.id,
@@ -94,17 +92,10 @@ class Messages:
             body_orientation=self._geometry("Quaternion", body),
             head_valid=bool(valid[1]),
             head_orientation=self._geometry("Quaternion", head),
-            head_position=self._geometry("Point", frame_from_world @ person.head_position),
-            head_position_covariance=(
-                frame_from_world @ person.position_covariance @ frame_from_world.T
-            ).ravel(),
-            body_heading=self._angle(person.body_heading if in_world else math.nan, body_width),
-            head_heading=self._angle(person.head_heading if in_world else math.nan, head_width),
-            head_to_body_yaw=self._angle(
-                person.head_to_body_yaw, math.hypot(body_width, head_width)
-            ),
-            **{
-                name: self._angle(*angle)
-                for name, *angle in zip(ANGLES, person.angles, person.half_widths)
-            },
+            head_position=self._geometry("Point", turn @ person.head_position + move),
+            head_position_covariance=(turn @ person.position_covariance @ turn.T).ravel(),
+            body_heading=self._angle(headings[0], body_width),
+            head_heading=self._angle(headings[1], head_width),
+            head_to_body_yaw=self._angle(*aside),
+            **{name: self._angle(value, width) for name, value, width in in_sight},
         )

@@ -23,7 +23,7 @@ class Calibration:
         from scipy.optimize import linprog
 
         terms = np.column_stack([cues, np.ones(len(cues))])
-        # The dual of the pinball loss has one bounded variable a sample; its prices are the weights.
+        # The pinball loss's dual has one bounded variable a sample; its prices are the weights.
         dual = linprog(
             -np.log(np.abs(errors) + 1e-3),
             A_eq=terms.T,

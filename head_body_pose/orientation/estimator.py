@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from head_body_pose.adaptation.correction import Samples, Weights
+from head_body_pose.adaptation.scene import SceneAdaptation
 from head_body_pose.adaptation.windows import TrackWindow, adapt_whole_track
 from head_body_pose.geometry.camera import CameraPose
 from head_body_pose.orientation.evidence import Evidence
@@ -20,38 +22,47 @@ def _tracks(people: Sequence[Evidence]) -> list[Track]:
 
 class Estimator:
     def __init__(self, settings: Settings) -> None:
-        self._adapts = settings.adapt
+        self._to_tracks = settings.adapt and settings.adapt_to != "scene"
         self._weights = Weights(
             settings.manifold_weight, settings.coupling_weight, settings.walking_weight
+        )
+        self.scene = (
+            SceneAdaptation(self._weights)
+            if settings.adapt and settings.adapt_to != "track"
+            else None
         )
         self._windows = TrackStates(lambda: TrackWindow(settings.window, self._weights))
         self._fusions = TrackStates(Fusion)
 
     def adapt(self, stamp: float, people: Sequence[Evidence]) -> list[Samples]:
-        """Causally, from each track's window."""
-        if not self._adapts:
-            return [person.sample for person in people]
+        """Causally: to the scene so far, then to each track's window."""
         windows = self._windows.advance(stamp, _tracks(people))
-        return [window.adapt(stamp, person.sample) for window, person in zip(windows, people)]
+        samples = [person.sample for person in people]
+        if self.scene:
+            samples = self.scene.adapt(stamp, list(zip(windows, samples)))
+        if self._to_tracks:
+            samples = [window.adapt(stamp, sample) for window, sample in zip(windows, samples)]
+        return samples
 
     def adapt_whole_tracks(
         self, frames: Iterable[tuple[float, Sequence[Evidence]]]
     ) -> dict[Evidence, Samples]:
-        states: TrackStates[list[Evidence]] = TrackStates(list)
-        tracks = []
+        identities, tracks = TrackStates(object), defaultdict(list)
         for stamp, people in frames:
-            for track, person in zip(states.advance(stamp, _tracks(people)), people):
-                if not track:
-                    tracks.append(track)
-                track.append(person)
-        adapted = {}
-        for track in tracks:
-            samples = Samples.joined([person.sample for person in track])
-            if self._adapts:
-                samples = adapt_whole_track(samples, self._weights)
-            adapted.update(
-                {person: samples.take(slice(row, row + 1)) for row, person in enumerate(track)}
+            for identity, person in zip(identities.advance(stamp, _tracks(people)), people):
+                tracks[identity].append(person)
+        if self.scene:
+            self.scene.learn(
+                [(name, one.sample) for name, track in tracks.items() for one in track]
             )
+        adapted: dict[Evidence, Samples] = {}
+        for track in tracks.values():
+            samples = [person.sample for person in track]
+            if self.scene:
+                samples = self.scene.apply(samples)
+            if self._to_tracks:
+                samples = adapt_whole_track(Samples.joined(samples), self._weights).each()
+            adapted.update(zip(track, samples))
         return adapted
 
     def orient(

@@ -79,7 +79,7 @@ class Observer:
         return [
             Evidence(
                 head=head,
-                sample=samples.take(slice(row, row + 1)),
+                sample=sample,
                 present=present[row],
                 face_weights=faces.weights[row],
                 face_poses=faces.means[row, :, :3],
@@ -88,7 +88,7 @@ class Observer:
                 world_from_sight=sights.world_from_sight[row],
                 head_angle=squares[row, 2] * sights.pixel_angle[row],
             )
-            for row, head in enumerate(heads)
+            for row, (head, sample) in enumerate(zip(heads, samples.each()))
         ]
 
     @staticmethod
@@ -96,7 +96,7 @@ class Observer:
         """Boxes tell a velocity only if the camera is calibrated and its own motion is known."""
         camera, walks = view.camera_pose, list[Walk | None]()
         places = np.full((len(trails), 2, 2), np.nan)
-        if view.lens.calibrated and view.frame.camera_pose:
+        if view.lens.calibrated and camera.fixed_world:
             downs = np.array([patch.axes[:, 1] for patch in view.patches])
             places = floor_places(view.boxes, downs, view.lens, camera)
         for track, trail, place in zip(view.tracks, trails, places):

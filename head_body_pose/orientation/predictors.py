@@ -68,6 +68,10 @@ def face_cues(faces: Mixture, heads: YawReading) -> np.ndarray:
     return np.column_stack([heads.cues, np.sqrt(disagreement), np.abs(mean[:, 1])])
 
 
+def shifted(patch: Patch, offset: np.ndarray) -> Patch:
+    return Patch(patch.to_image(offset[:2]), patch.axes * np.exp(offset[2]))
+
+
 def refine(
     features: Features,
     gllim: Inverse,
@@ -87,10 +91,7 @@ def refine(
         if not len(rows):
             break
         for row in rows:
-            patch = patches[row]
-            patches[row] = Patch(
-                patch.to_image(offsets[row, :2]), patch.axes * np.exp(offsets[row, 2])
-            )
+            patches[row] = shifted(patches[row], offsets[row])
         again = gllim.posterior(features.heads(image, [patches[row] for row in rows])[1])
         faces.weights[rows], faces.means[rows] = again.weights, again.means
     return faces

@@ -16,11 +16,12 @@ from scipy.spatial.transform import Rotation
 
 from head_body_pose.geometry.angles import rotation_of, wrap
 from head_body_pose.geometry.camera import CameraPose, Lens
+from head_body_pose.geometry.transforms import rigid
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.recordings.footage import VideoFile
 from head_body_pose.rendering import skeleton as sk
 from head_body_pose.rendering.outfits import dress
-from head_body_pose.rendering.renderer import Actor, Light, Renderer, composite, rigid
+from head_body_pose.rendering.renderer import Actor, Light, Renderer, composite
 from head_body_pose.rendering.truth import observe
 from head_body_pose.rendering.wardrobe import Wardrobe
 

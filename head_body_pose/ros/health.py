@@ -90,7 +90,8 @@ class Health:
         images, people = self._inputs
         return [
             f"stamps do not match: {people.topic} ({people.received} messages) is "
-            f"{self._pairing.offset:+.2f} s from {images.topic} ({images.received}); give it the image's stamp"
+            f"{self._pairing.offset:+.2f} s from {images.topic} ({images.received}); "
+            "give it the image's stamp"
         ]
 
     def _warn(self, problems: list[str], now: float) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import array
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -18,23 +19,22 @@ from sensor_msgs.msg import Image
 
 from head_body_pose import overlay
 from head_body_pose.errors import InputError
-from head_body_pose.frames import Frame, View
-from head_body_pose.geometry.camera import CameraPose
-from head_body_pose.heads.tracker import HeadBox
-from head_body_pose.messages import images, inputs
+from head_body_pose.messages.images import node_converter
 from head_body_pose.messages.outputs import Messages
 from head_body_pose.messages.pairing import Pairing
+from head_body_pose.messages.stages import MessageStages, Tracked
+from head_body_pose.messages.trackers import TRACK_TYPES
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.camera_files import read_camera_pose
 from head_body_pose.ros import parameters
+from head_body_pose.ros.frames import TransformListener
 from head_body_pose.ros.health import Health
+from head_body_pose.ros.services import offer_scene_services
 from head_body_pose.ros.subscriptions import MatchedSubscription, message_type
 from head_body_pose.ros.worker import NewestWins
 from head_body_pose.settings import NodeSettings, Settings
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-OPTICAL_FRAME = CameraPose(np.eye(3), np.zeros(3))
-Pairs = list[tuple[Any, Any]]
+HEAD_TYPES, INFO_TYPES = ("head_body_pose_msgs/msg/HeadBoxes",), ("sensor_msgs/msg/CameraInfo",)
 
 
 class PerceptionNode(Node):
@@ -42,38 +42,36 @@ class PerceptionNode(Node):
 
     def __init__(self, name: str, tracks_heads: bool, orients: bool) -> None:
         super().__init__(name)
+        self._tracks_heads, self._orients = tracks_heads, orients
         self._pipeline = Pipeline(parameters.declare(self, Settings))
-        self._settings = parameters.declare(self, NodeSettings)
-        pose_file = self._settings.camera_pose
-        self._camera_pose = read_camera_pose(Path(pose_file).expanduser()) if pose_file else None
-        self._convert, self._messages = images.node_converter(), Messages(message_type)
-        self._camera_info: Any = None
-        self._headers: dict[Frame, Any] = {}  # of the frames that the head tracker holds back
-
-        self._head_boxes = (
-            self.create_publisher(HeadBoxes, "head_boxes", 10) if tracks_heads else None
-        )
-        self._orientations = (
-            self.create_publisher(Orientations, "orientations", 10) if orients else None
-        )
-        self._overlay = self.create_publisher(Image, "overlay", 2) if orients else None
+        settings = parameters.declare(self, NodeSettings)
+        self._busy, self._messages = threading.Lock(), Messages(message_type)
+        if tracks_heads:
+            self._head_boxes = self.create_publisher(HeadBoxes, "head_boxes", 10)
+        if orients:
+            self._orientations = self.create_publisher(Orientations, "orientations", 10)
+            self._overlay = self.create_publisher(Image, "overlay", 2)
+            offer_scene_services(self, self._pipeline.scene, self._busy)
+            if settings.adaptation:
+                self._pipeline.scene.load(Path(settings.adaptation).expanduser())
 
         pairing = Pairing()
-        topic, kind = ("tracks", "PersonTracks") if tracks_heads else ("head_boxes", "HeadBoxes")
-        image = MatchedSubscription(
-            self, "image", IMAGE_TYPES, partial(self._pair, pairing.add_image)
+        topic, types = ("tracks", TRACK_TYPES) if tracks_heads else ("head_boxes", HEAD_TYPES)
+        add_image, add_people = (
+            partial(self._pair, add) for add in (pairing.add_image, pairing.add_people)
         )
-        people = MatchedSubscription(
-            self,
-            topic,
-            [f"head_body_pose_msgs/msg/{kind}"],
-            partial(self._pair, pairing.add_people),
+        self._inputs = [
+            MatchedSubscription(self, "camera_info", INFO_TYPES, self._calibrate),
+            MatchedSubscription(self, "image", IMAGE_TYPES, add_image),
+            MatchedSubscription(self, topic, types, add_people),
+        ]
+        self._camera_info: Any = None
+        self._health = Health(self, self._inputs[1:], pairing)
+        self._transforms = TransformListener(self, self._health.problem)
+        self._stages = MessageStages(
+            self._pipeline, settings, node_converter(), self._health.problem
         )
-        info = MatchedSubscription(
-            self, "camera_info", ["sensor_msgs/msg/CameraInfo"], self._calibrate
-        )
-        self._inputs = [info, image, people]
-        self._health, self._worker = Health(self, [image, people], pairing), NewestWins()
+        self._worker = NewestWins()
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
         self.create_timer(0.25, self._match_publishers, clock=steady)
         self.create_timer(1.0, self._health.report, clock=steady)
@@ -89,14 +87,17 @@ class PerceptionNode(Node):
     def _calibrate(self, info: Any) -> None:
         self._camera_info = info
 
-    def _pair(self, add: Callable[[Any], Pairs], message: Any) -> None:
+    def _pair(self, add: Callable[[Any], list[tuple[Any, Any]]], message: Any) -> None:
         for image, people in add(message):
             if self._worker.submit(partial(self._handle, image, people, time.monotonic())):
                 self._health.dropped()
 
     def _handle(self, image: Any, people: Any, arrival: float) -> None:
         try:
-            self._process(image, people)
+            with self._busy:
+                lookup = partial(self._transforms.lookup, arrival=arrival)
+                for tracked in self._stages.heads(image, people, self._camera_info, lookup):
+                    self._publish(tracked)
             self._health.published(time.monotonic() - arrival)
         except InputError as error:
             self._health.problem(f"frame skipped: {error}")
@@ -104,60 +105,16 @@ class PerceptionNode(Node):
             self._health.problem(f"frame skipped: {error!r}")
             self.get_logger().error(traceback.format_exc(), throttle_duration_sec=20)
 
-    def _process(self, image: Any, people: Any) -> None:
-        persons = people.tracks if self._head_boxes else [head.person for head in people.heads]
-        tracks = inputs.tracks_of(
-            persons, self._pose_in(people.spatial_frame, image.header.frame_id)
-        )
-        lens = self._camera_info and inputs.lens_of(self._camera_info, self._settings.rectified)
-        frame = Frame(
-            inputs.stamp_of(image),
-            images.to_bgr(image, self._convert),
-            tracks,
-            lens,
-            self._camera_pose,
-        )
-        view = self._pipeline.look(frame)
-        for _, cause in view.skipped:
-            self._health.problem(f"person skipped: {cause}")
-        if frame.stamp == 0:
-            self._health.problem("images are stamped zero, so each is estimated alone")
-
-        if self._head_boxes:
-            due = self._pipeline.track_heads(view)
-            self._headers[frame] = image.header
-            for (earlier, heads), header in zip(
-                due, [self._headers.pop(view.frame) for view, _ in due]
-            ):
-                self._head_boxes.publish(self._messages.head_boxes(header, heads))
-                self._orient(header, earlier, heads)
-        else:
-            given = dict(zip(tracks, people.heads))
-            self._orient(
-                image.header,
-                view,
-                [inputs.head_box_of(given[track], track) for track in view.tracks],
+    def _publish(self, tracked: Tracked) -> None:
+        if self._tracks_heads:
+            self._head_boxes.publish(self._messages.head_boxes(tracked.header, tracked.heads))
+        if self._orients:
+            result = self._pipeline.orient(tracked.view, tracked.heads)
+            self._orientations.publish(
+                self._messages.orientations(tracked.header, result, tracked.placement)
             )
-
-    def _pose_in(self, frame: str, camera_frame: str) -> CameraPose | None:
-        if frame in ("", camera_frame):
-            return OPTICAL_FRAME
-        if self._camera_pose and frame == self._settings.world_frame:
-            return self._camera_pose
-        self._health.problem(
-            f"positions and velocities left out: the camera's pose in {frame!r} is unknown"
-        )
-        return None
-
-    def _orient(self, header: Any, view: View, heads: list[HeadBox]) -> None:
-        if not (self._orientations and self._overlay):
-            return
-        result = self._pipeline.orient(view, heads)
-        self._orientations.publish(
-            self._messages.orientations(header, result, self._settings.world_frame)
-        )
-        if self._overlay.get_subscription_count():
-            self._overlay.publish(image_message(header, overlay.draw(result)))
+            if self._overlay.get_subscription_count():
+                self._overlay.publish(image_message(tracked.header, overlay.draw(result)))
 
 
 def image_message(header: Any, image: np.ndarray) -> Image:

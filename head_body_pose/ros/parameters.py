@@ -31,7 +31,7 @@ def _descriptor(declared: Any) -> ParameterDescriptor:
 
 
 def declare(node: Node, kind: type[Declared]) -> Declared:
-    """Declare a parameter for each field of a settings class, and return the class with their values."""
+    """Declare a parameter for each field of a settings class, and return their values in one."""
     values = {}
     for declared in fields(kind):  # type: ignore[arg-type]
         try:

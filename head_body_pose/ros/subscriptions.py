@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -17,6 +17,10 @@ QUEUE = 5
 def message_type(name: str) -> Any:
     module, _, kind = name.replace("/", ".").rpartition(".")
     return getattr(importlib.import_module(module), kind)
+
+
+def is_installed(type_name: str) -> bool:
+    return importlib.util.find_spec(type_name.split("/")[0]) is not None
 
 
 class MatchedSubscription:
@@ -37,7 +41,11 @@ class MatchedSubscription:
 
     def match(self) -> None:
         """Call now and then: publishers come, go and change."""
-        publishers = [one for one in self._publishers() if one.topic_type in self._types]
+        publishers = [
+            one
+            for one in self._publishers()
+            if one.topic_type in self._types and is_installed(one.topic_type)
+        ]
         if not publishers:
             return
         offers = [one.qos_profile for one in publishers]
@@ -70,6 +78,8 @@ class MatchedSubscription:
 
     def why_silent(self) -> str:
         kinds = {one.topic_type for one in self._publishers()}
+        if missing := [kind for kind in kinds & set(self._types) if not is_installed(kind)]:
+            return f"{self.topic} is {missing[0]}, whose package is not sourced here"
         if kinds & set(self._types):
             return f"{self.topic} has a publisher, but no message arrives"
         if kinds:

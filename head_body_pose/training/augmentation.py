@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from head_body_pose.geometry.angles import MIRROR, pose_of, rotation_of
-from head_body_pose.geometry.boxes import centre_of, intersection, size_of, square_box
+from head_body_pose.geometry.boxes import centre_of, intersection, size_of, square_box, square_of
 from head_body_pose.geometry.crops import PADDING, Patch
 from head_body_pose.training.examples import Examples, read_image
 
@@ -58,27 +58,29 @@ def tracker_box(example: Examples, rng: np.random.Generator) -> np.ndarray:
     return np.concatenate([centre - size / 2, centre + size / 2])
 
 
-def nobody(
-    people: Examples, rng: np.random.Generator, aspect: float = 2.0
-) -> tuple[str, np.ndarray]:
+def _empty(image: str, box: np.ndarray) -> Examples:
+    return Examples.of(np.array([image]), np.zeros(1), box=box[None], head=square_of(box[None]))[0]
+
+
+def nobody(people: Examples, rng: np.random.Generator, aspect: float | None = None) -> Examples:
     """A box, `aspect` times as high as wide, in a photograph and clear of its listed people."""
+    shape = np.array([1, aspect or rng.uniform(0.8, 3.2)])
     while True:
         image = people.images[rng.integers(len(people))]
         limits = np.array(read_image(image).shape[1::-1])
-        size = np.array([1, aspect]) * (limits / (1, aspect)).min() * rng.uniform(0.12, 0.7)
+        size = shape * (limits / shape).min() * rng.uniform(0.12, 0.9)
         corner = rng.uniform(0, limits - size)
         box = np.concatenate([corner, corner + size])
         if intersection(box, people.box[people.images == image]).sum() < 0.05 * size.prod():
-            return image, box
+            return _empty(image, box)
 
 
-def no_head(people: Examples, rng: np.random.Generator) -> tuple[str, np.ndarray]:
+def no_head(people: Examples, rng: np.random.Generator) -> Examples:
     """A head-sized box on the background, or around a hip, knee or ankle."""
     person, limb = people[int(rng.integers(len(people)))], rng.integers(11, 17)
     if person.keypoints[limb, 2] == 2 and person.head[2] > 9:
-        return str(person.images), square_box(
-            np.append(person.keypoints[limb, :2], 1.3 * person.head[2])
-        )
+        square = np.append(person.keypoints[limb, :2], 1.3 * person.head[2])
+        return _empty(str(person.images), square_box(square))
     return nobody(people, rng, aspect=1.0)
 
 

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from head_body_pose.geometry.boxes import square_box
+from head_body_pose.geometry.boxes import size_of, square_box
 from head_body_pose.rendering.bodies import Bodies, make_bodies
 from head_body_pose.rendering.wardrobe import Wardrobe
 from head_body_pose.training import labels, sources
@@ -32,6 +33,7 @@ class Corpus:
     faces: Path
     work: Path
     mediapipe_python: str  # the interpreter that runs label_faces.py
+    unlabelled: Path | None = None  # holds INRIA Person and Leeds Sports Pose Extended
 
     def _kept(self, name: str, make: Callable[[], Examples]) -> Examples:
         path = self.work / f"{name}.npz"
@@ -127,3 +129,21 @@ class Corpus:
 
     def fairface(self) -> Examples:
         return self._kept("fairface", lambda: self.mesh_correction.apply(self.face_meshes))
+
+    def taught(self, student: Any) -> Examples:
+        """The unlabelled people, labelled by the teacher and a trained body network."""
+
+        def label() -> Examples:
+            from head_body_pose.training.networks.teacher import teach
+
+            folder = self.unlabelled or self.data
+            people = Examples.joined([sources.read_inria(folder), sources.read_lsp(folder)])
+            if not len(people):
+                return people
+            coco = self.coco()
+            width, height = size_of(coco.box).T
+            clear = coco[(coco.body_error < np.radians(16)) & (height > 1.1 * width)]
+            known = Examples.joined([clear, self.rendered("bodies").split(validation=False)[::20]])
+            return teach(people, known, student, self.work)
+
+        return self._kept("taught", label)

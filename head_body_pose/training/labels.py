@@ -32,7 +32,7 @@ def _powers(angle: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class MeshCorrection:
-    """Corrects the mesh's yaw and pitch scale and places a head box, as learnt on rendered faces."""
+    """Corrects the mesh's angles and places a head box, as learnt on rendered faces."""
 
     gains: np.ndarray  # (3, 3) each angle's offset, and linear and quadratic gain
     box_weights: np.ndarray  # pose terms to the head's offset and log size, in landmark spreads
@@ -106,25 +106,21 @@ def label_coco(lifted: Examples, peer_body_yaw: np.ndarray, meshed: Examples) ->
     )
 
 
+def _head_squares(prima: Examples, found: Examples) -> np.ndarray:
+    """Prima's face boxes as head squares, by how they relate to those `found` in rows `group`."""
+    terms = np.column_stack([np.ones(len(prima)), rotation_of(prima.pose)[..., 0]])
+    sittings = np.array([image.rsplit("person", 1)[1][:3] for image in prima.images])
+    sides = {one: np.median(found.head[sittings[found.group] == one, 2]) for one in set(sittings)}
+    side = np.array([[sides[one]] for one in sittings])
+    offsets = (found.head[:, :2] - prima.head[found.group, :2]) / side[found.group]
+    weights = np.linalg.lstsq(terms[found.group], offsets, rcond=None)[0]
+    return np.column_stack([prima.head[:, :2] + side * (terms @ weights), side])
+
+
 def label_prima(prima: Examples, meshed: Examples) -> Examples:
-    """Turn Prima's face boxes into head boxes, by how the two relate where the mesh finds a face."""
-    forward = rotation_of(prima.pose)[..., 0]
-    terms = np.column_stack([np.ones(len(prima)), forward])
-    sitting = np.unique(
-        [image.rsplit("person", 1)[1][:3] for image in prima.images], return_inverse=True
-    )[1]
-    side = np.array(
-        [
-            np.median(meshed.head[sitting[meshed.group] == one, 2])
-            for one in range(sitting.max() + 1)
-        ]
-    )
-    side = side[sitting, None]
-    offsets = (meshed.head[:, :2] - prima.head[meshed.group, :2]) / side[meshed.group]
-    centre = prima.head[:, :2] + side * (
-        terms @ np.linalg.lstsq(terms[meshed.group], offsets, rcond=None)[0]
-    )
-    centre[meshed.group] = meshed.head[:, :2]
+    """Head boxes, and the roll where the mesh finds a face."""
+    head, rows = _head_squares(prima, meshed), meshed.group
+    head[rows, :2] = meshed.head[:, :2]
     pose, error = prima.pose.copy(), np.tile(PRIMA_ERROR, (len(prima), 1))
-    pose[meshed.group, 2], error[meshed.group, 2] = meshed.pose[:, 2], meshed.pose_error[:, 2]
-    return replace(prima, head=np.column_stack([centre, side]), pose=pose, pose_error=error)
+    pose[rows, 2], error[rows, 2] = meshed.pose[:, 2], meshed.pose_error[:, 2]
+    return replace(prima, head=head, pose=pose, pose_error=error)

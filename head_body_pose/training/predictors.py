@@ -38,10 +38,10 @@ class Recipe:
 
 RECIPES = {
     "network": Recipe(
-        0, 1e-4, Gllim(noise="shared", noise_floor=0.3, iterations=6), (4, 8, 16), 0.14, 0.8
+        0, 1e-4, Gllim(noise="shared", noise_floor=0.3, iterations=6), (4, 8, 16), 0.14, 0.44
     ),
     "hog": Recipe(
-        1500, 2e-5, Gllim(noise="shared", noise_floor=0.5, iterations=4), (24, 40), 0.03, 1.2
+        1500, 2e-5, Gllim(noise="shared", noise_floor=0.5, iterations=4), (24, 40), 0.03, 0.55
     ),
 }
 
@@ -60,7 +60,7 @@ class Seen:
 def _pictures(
     examples: Examples, rng: np.random.Generator, head: bool
 ) -> Iterator[tuple[np.ndarray, Patch, np.ndarray]]:
-    """Each example's surroundings as another camera might show them, its patch there, and its targets."""
+    """Each example as another camera might show it, with its patch there and its targets."""
     for row in tqdm(range(len(examples)), "heads" if head else "bodies", mininterval=10):
         view = augment.View.random(rng, 0.15 if head else 0.02)
         example = view.labels(examples[row])
@@ -135,7 +135,8 @@ def fit_face(training: Seen, validation: Seen, head: YawPredictor, recipe: Recip
         face_cues(faces, heads)[rows],
     )
     print(
-        f"{estimator.components} components; validation errors {np.degrees(np.abs(misses).mean(0)).round(1)}"
+        f"K = {estimator.components}; validation errors",
+        np.degrees(np.abs(misses).mean(0)).round(1),
     )
     yaw, pitch, roll = (Calibration.fit(cues, miss) for miss in misses.T)
     return FacePredictor(gllim, yaw, pitch, roll, np.array(recipe.refine_above))

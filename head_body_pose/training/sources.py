@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+from scipy.io import loadmat
 
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.boxes import square_of
@@ -89,3 +90,40 @@ def list_faces(folder: Path, limit: int) -> list[str]:
     """FairFace's tight face crops, wherever they lie below `folder`."""
     paths = (path for path in folder.rglob("*") if path.suffix.lower() in PICTURE_SUFFIXES)
     return sorted(str(path.resolve()) for path in paths)[:limit]
+
+
+def read_inria(folder: Path) -> Examples:
+    """INRIA's 96x160 pedestrian crops, without their mirror images and with no labels."""
+    images = np.array(
+        sorted(str(path.resolve()) for path in folder.rglob("96X160H96/Train/pos/*"))
+    )[::2]
+    box = np.tile([29.0, 31.0, 67.0, 131.0], (len(images), 1))
+    return Examples.of(images, np.arange(len(images)), box=box)
+
+
+def read_lsp(folder: Path) -> Examples:
+    """The upright people of Leeds Sports Pose Extended, as boxes only: its keypoints are noisy."""
+    parts = []
+    for path in sorted(folder.rglob("joints.mat")):
+        joints = loadmat(path)["joints"].transpose(2, 0, 1)
+        points = np.where(joints[..., 2:] > 0, joints[..., :2], np.nan)
+        ankles, hips, neck, crown = (
+            points[:, [0, 5]].mean(1),
+            points[:, 2:4].mean(1),
+            points[:, 12],
+            points[:, 13],
+        )
+        torso = hips - neck
+        upright = (np.abs(torso[:, 0]) < 0.4 * torso[:, 1]) & (
+            ankles[:, 1] > hips[:, 1] + 0.6 * torso[:, 1]
+        )
+        rows = np.flatnonzero(upright & (crown[:, 1] < neck[:, 1]))
+        margin = torso[rows, 1:] * (0.15, 0.08)
+        box = np.hstack(
+            [np.nanmin(points[rows], 1) - margin, np.nanmax(points[rows], 1) + margin * (1, 2)]
+        )
+        images = np.array(
+            [str((path.parent / "images" / f"im{row + 1:05d}.jpg").resolve()) for row in rows]
+        )
+        parts.append(Examples.of(images, rows, box=box))
+    return Examples.joined(parts) if parts else Examples.of(np.array([], str), np.zeros(0, int))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from head_body_pose.models import store
+from head_body_pose.models import arrays, store
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.detector import train_detector
 from head_body_pose.training.examples import Examples
@@ -44,7 +44,7 @@ def train_hog_detector(corpus: Corpus, out: Path, seed: int) -> None:
         (corpus.rendered("bodies"), 1200),
         (corpus.prima(), 500),
     )
-    store.save(train_detector(_draw(False, rng, *sources), seed), out / "hog" / store.DETECTOR)
+    arrays.save(train_detector(_draw(False, rng, *sources), seed), out / "hog" / store.DETECTOR)
 
 
 def describe(corpus: Corpus, out: Path, kind: str, seed: int, head: bool) -> tuple[Seen, Seen]:
@@ -76,4 +76,4 @@ def train(corpus: Corpus, out: Path, kinds: list[str], seed: int) -> None:
     for kind in kinds:
         (train_networks if kind == "network" else train_hog_detector)(corpus, out, seed)
         bodies, heads = (describe(corpus, out, kind, seed, head) for head in (False, True))
-        store.save(fit_models(bodies, heads, RECIPES[kind]), out / kind / store.PREDICTORS)
+        arrays.save(fit_models(bodies, heads, RECIPES[kind]), out / kind / store.PREDICTORS)

@@ -6,8 +6,8 @@ std_msgs/Header header
 # The camera's optical frame (x right, y down, z forward), from the image's header.
 string camera_frame
 
-# True if the header's frame is a world frame with z up. False if the camera's pose is unknown: the
-# header's frame is then `camera_frame`, the camera is taken to be level, and headings are not valid.
+# True if the header's frame has z up, so that headings are valid. Where the camera's pose is unknown,
+# the header's frame is `camera_frame`, the camera is taken to be level, and this is false.
 bool in_world_frame
 
 # False if there is no calibration and a field of view was assumed. Positions, quaternions and

@@ -1,7 +1,7 @@
 # One person, as a people tracker sees them.
 
-# The same text for the same person from frame to frame. If it is empty, or repeated in one message,
-# the person is estimated from this frame alone.
+# The same text for the same person from frame to frame. If it is empty, one is given by following
+# the boxes. People who share an id in one message are each estimated from that frame alone.
 string id
 
 # The visible person, in image pixels.

@@ -20,7 +20,11 @@ class Rig:
     def __init__(self, folder):
         import rclpy
 
-        self.namespace, self.folder, self.processes = f"/rig_{os.getpid()}_{next(_numbers)}", folder, []
+        self.namespace, self.folder, self.processes = (
+            f"/rig_{os.getpid()}_{next(_numbers)}",
+            folder,
+            [],
+        )
         (folder / "output").touch()
         self.node = rclpy.create_node("test", namespace=self.namespace)
         self.executor = rclpy.executors.SingleThreadedExecutor()
@@ -28,14 +32,18 @@ class Rig:
 
     def run(self, *command):
         with (self.folder / "output").open("a") as output:
-            self.processes.append(subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True))
+            self.processes.append(
+                subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True)
+            )
         return self.processes[-1]
 
     def start(self, executable="head_body_pose_node", *arguments, **parameters):
         from ament_index_python import get_package_prefix
 
         path = Path(get_package_prefix("head_body_pose"), "lib", "head_body_pose", executable)
-        options = [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
+        options = [
+            part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")
+        ]
         return self.run(path, "--ros-args", "-r", f"__ns:={self.namespace}", *arguments, *options)
 
     @property
@@ -72,7 +80,9 @@ class Rig:
 
 @pytest.fixture(scope="session")
 def ros():
-    pytest.importorskip("head_body_pose_msgs.msg._box", reason="the ROS workspace is not built: run `make test`")
+    pytest.importorskip(
+        "head_body_pose_msgs.msg._box", reason="the ROS workspace is not built: run `make test`"
+    )
     import rclpy
     import rclpy.executors
 

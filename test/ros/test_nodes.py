@@ -1,64 +1,30 @@
-import array
 import csv
 import importlib.util
-import itertools
 import os
 import shutil
 import signal
 
-import cv2
 import numpy as np
 import pytest
 
-pytest.importorskip("head_body_pose_msgs.msg._box", reason="the ROS workspace is not built: run `make test`")
+pytest.importorskip(
+    "head_body_pose_msgs.msg._box", reason="the ROS workspace is not built: run `make test`"
+)
 
-from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
-from head_body_pose_msgs.msg import HeadBoxes, Orientations, PersonTracks
+from head_body_pose_msgs.msg import HeadBoxes, Orientations
+from head_body_pose_msgs.srv import AdaptationFile
 from rclpy.qos import qos_profile_sensor_data
-from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from std_msgs.msg import Header
+from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.datasets import open_sequence
 from head_body_pose.commands.main import main
 from head_body_pose.messages.images import to_bgr
-from head_body_pose.messages.outputs import Messages
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.ros.nodes import image_message
-from head_body_pose.ros.subscriptions import message_type
 from head_body_pose.tracks import Track
-
-EPOCH = 1_800_000_000
-
-
-def header_at(seconds):
-    sec, nanosec = divmod(round(seconds * 1e9), 10**9)
-    return Header(stamp=Time(sec=EPOCH + sec, nanosec=nanosec), frame_id="camera")
-
-
-class Camera:
-    """Publishes frames and their tracks."""
-
-    def __init__(self, rig, portrait, topic="image", kind=Image, quality=10):
-        self.rig, self.image, self.people = rig, portrait[0], [Track("a", portrait[1])]
-        self.images = rig.node.create_publisher(kind, topic, quality)
-        self.tracks = rig.node.create_publisher(PersonTracks, "tracks", 10)
-        self.stamps = itertools.count(0, 0.1)
-
-    def send(self, header=None, image=None, people=None, tracks_header=None):
-        header = header or header_at(next(self.stamps))
-        if self.images.msg_type is CompressedImage:
-            packed = array.array("B", cv2.imencode(".jpg", self.image)[1].tobytes())
-            image = CompressedImage(header=header, format="jpeg", data=packed)
-        self.images.publish(image or image_message(header, self.image))
-        tracks = [Messages(message_type).person_track(one) for one in (self.people if people is None else people)]
-        self.tracks.publish(PersonTracks(header=tracks_header or header, tracks=tracks))
-
-    def until_answered(self, received):
-        count = len(received)
-        self.rig.until(lambda: len(received) > count, self.send)
-        return received[-1]
+from test.ros.camera import Camera, header_at, rotation
 
 
 @pytest.mark.parametrize(
@@ -72,12 +38,17 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
     options = [f"--{option}={folder / name}" for option, name in files.items()]
     for executable in executables:
         rig.start(executable, camera_pose=folder / "camera_pose.yaml")
-    assert main(["run", str(folder / "video.mp4"), *options, "--out", str(tmp_path / "run.csv")]) == 0
+    assert (
+        main(["run", str(folder / "video.mp4"), *options, "--out", str(tmp_path / "run.csv")]) == 0
+    )
     with (tmp_path / "run.csv").open() as file:
         expected = list(csv.DictReader(file))
 
     sequence, camera = open_sequence(folder), Camera(rig, portrait)
-    heads, orientations = rig.listen(HeadBoxes, "head_boxes"), rig.listen(Orientations, "orientations")
+    heads, orientations = (
+        rig.listen(HeadBoxes, "head_boxes"),
+        rig.listen(Orientations, "orientations"),
+    )
     lens, calibration = sequence.lens, rig.node.create_publisher(CameraInfo, "camera_info", 10)
     info = CameraInfo(width=lens.width, height=lens.height, k=lens.matrix.ravel())
 
@@ -94,23 +65,25 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
     for frame in sequence.frames():
         header = header_at(frame.stamp)
         camera.send(header, image_message(header, frame.image), frame.tracks)
-        rig.until(lambda stamp=header.stamp: heads[-1].header.stamp == orientations[-1].header.stamp == stamp)
-        assert orientations[-1].header.frame_id == "map"
+        rig.until(
+            lambda stamp=header.stamp: (
+                heads[-1].header.stamp == orientations[-1].header.stamp == stamp
+            )
+        )
+        assert orientations[-1].header.frame_id == "odom"
         found += zip(heads[-1].heads, orientations[-1].people, strict=True)
 
     assert len(found) == len(expected) > 700
     for (head, person), row in zip(found, expected):
         assert head.person.id == person.id == row["id"]
         for corner in ("x1", "y1", "x2", "y2"):
-            assert getattr(head.head, corner) == pytest.approx(float(row[f"head_{corner}"]), abs=0.02)
+            assert getattr(head.head, corner) == pytest.approx(
+                float(row[f"head_{corner}"]), abs=0.02
+            )
         for name in (*ANGLES, "body_heading", "head_heading"):
             angle = getattr(person, name)
             assert angle.valid == bool(row[name])
             assert abs((np.degrees(angle.value) - float(row[name] or 0) + 180) % 360 - 180) < 0.1
-
-
-def rotation(quaternion):
-    return Rotation.from_quat([quaternion.x, quaternion.y, quaternion.z, quaternion.w]).as_matrix()
 
 
 def test_without_a_pose_results_are_in_the_cameras_frame_and_say_so(rig, portrait):
@@ -119,7 +92,11 @@ def test_without_a_pose_results_are_in_the_cameras_frame_and_say_so(rig, portrai
     camera = Camera(rig, portrait)
     message = camera.until_answered(rig.listen(Orientations, "orientations"))
     (person,) = message.people
-    assert (message.header.frame_id, message.in_world_frame, message.calibrated) == ("camera", False, False)
+    assert (message.header.frame_id, message.in_world_frame, message.calibrated) == (
+        "camera",
+        False,
+        False,
+    )
     assert not person.head_heading.valid
     for axes in (rotation(person.head_orientation), rotation(person.body_orientation)):
         assert axes[2, 0] < -0.7  # forward is toward the camera
@@ -135,7 +112,9 @@ def test_any_camera_is_heard_whenever_it_starts(rig, portrait):
     for number, (kind, quality) in enumerate(cameras):
         camera = Camera(rig, portrait, kind=kind, quality=quality)
         camera.people = [Track(str(number), portrait[1])]
-        rig.until(lambda name=str(number): received and received[-1].people[0].id == name, camera.send)
+        rig.until(
+            lambda name=str(number): received and received[-1].people[0].id == name, camera.send
+        )
         rig.node.destroy_publisher(camera.images)
 
 
@@ -168,7 +147,7 @@ def test_bad_frames_are_named_and_the_next_one_works(rig, portrait):
 def test_a_wrong_image_topic_is_named_with_the_ones_that_exist(rig, portrait):
     camera = Camera(rig, portrait, topic="camera/image_raw")
     rig.start()
-    said = f"no one publishes {rig.namespace}/image; topics of its type: {rig.namespace}/camera/image_raw"
+    said = f"publishes {rig.namespace}/image; topics of its type: {rig.namespace}/camera/image_raw"
     rig.until(lambda: said in rig.output, camera.send)
 
 
@@ -193,10 +172,14 @@ def test_the_newest_frame_wins_and_drops_are_counted(rig, portrait):
         camera.send(header_at(100 + index), people=crowd)
     rig.until(lambda: received[-1].header.stamp == header_at(111).stamp)
     assert sum(len(message.people) == 200 for message in received) < 12
-    rig.until(lambda: reports and any("dropped" in value.key for value in reports[-1].status[0].values))
+    rig.until(
+        lambda: reports and any("dropped" in value.key for value in reports[-1].status[0].values)
+    )
 
 
-@pytest.mark.parametrize(("name", "value"), [("features", "sift"), ("window", -1.0), ("camera_pose", "gone.yaml")])
+@pytest.mark.parametrize(
+    ("name", "value"), [("features", "sift"), ("window", -1.0), ("camera_pose", "gone.yaml")]
+)
 def test_a_bad_setting_stops_start_up_with_its_name(rig, name, value):
     assert rig.start(**{name: value}).wait(60) == 2
     assert name in rig.output or value in rig.output
@@ -206,7 +189,11 @@ def test_a_bad_setting_stops_start_up_with_its_name(rig, name, value):
 def test_launch_runs_and_ends_cleanly_on_ctrl_c(rig, portrait, split):
     if not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")):
         pytest.skip("launch_ros and the ros2 command are not installed")
-    arguments = [f"namespace:={rig.namespace}", f"image:={rig.namespace}/eye/image_raw", f"split:={split}"]
+    arguments = [
+        f"namespace:={rig.namespace}",
+        f"image:={rig.namespace}/eye/image_raw",
+        f"split:={split}",
+    ]
     process = rig.run("ros2", "launch", "head_body_pose", "head_body_pose.launch.py", *arguments)
     camera = Camera(rig, portrait, topic="eye/image_raw")
     assert camera.until_answered(rig.listen(Orientations, "orientations")).people[0].head_valid
@@ -214,3 +201,23 @@ def test_launch_runs_and_ends_cleanly_on_ctrl_c(rig, portrait, split):
     assert process.wait(30) == 0
     assert rig.output.count("process has finished cleanly") == 1 + (split == "true")
     assert "ERROR" not in rig.output
+
+
+def test_services_control_the_scenes_adaptation(rig, portrait, tmp_path):
+    def call(verb, kind, **fields):
+        client = rig.node.create_client(kind, f"{verb}_adaptation")
+        rig.until(client.service_is_ready)
+        answer = client.call_async(kind.Request(**fields))
+        rig.until(answer.done)
+        return answer.result()
+
+    rig.start()
+    path = str(tmp_path / "scene.npz")
+    Camera(rig, portrait).until_answered(rig.listen(Orientations, "orientations"))
+    assert call("freeze", SetBool, data=True).success
+    assert call("save", AdaptationFile, path=path).success
+    assert call("reset", Trigger).success
+    assert "no adaptation to save" in call("save", AdaptationFile, path=path).message
+    assert "no such file" in call("load", AdaptationFile, path=path + "x").message
+    assert call("load", AdaptationFile, path=path).success
+    assert call("save", AdaptationFile, path=path).success

@@ -15,7 +15,7 @@ from head_body_pose.training.examples import Examples, read_image
 Sample = dict[str, np.ndarray]
 Batch = dict[str, torch.Tensor]
 Sampler = Callable[[Examples, np.random.Generator], Sample]
-EMPTY_SHARE = 0.04
+EMPTY_SHARE = 0.05
 
 
 def body_sample(example: Examples, rng: np.random.Generator) -> Sample:
@@ -65,7 +65,7 @@ class Batches:
         self,
         sampler: Sampler,
         sources: Sequence[tuple[Examples, float, np.ndarray]],
-        empty_box: Callable[[np.random.Generator], tuple[str, np.ndarray]],
+        empty_box: Callable[[np.random.Generator], Examples],
     ) -> None:
         self.sampler, self.empty_box = sampler, empty_box
         self.examples = Examples.joined([examples for examples, _, _ in sources])
@@ -74,14 +74,11 @@ class Batches:
 
     def draw(self, rng: np.random.Generator, size: int) -> Batch:
         rows = np.searchsorted(self.cumulative, rng.random(size))
-        samples = [self.sampler(self.examples[row], rng) for row in rows]
-        present = rng.random(size) > EMPTY_SHARE
-        for index in np.flatnonzero(~present):
-            height, width = samples[index]["crop"].shape[:2]
-            image, box = self.empty_box(rng)
-            crop = Patch.of_box(box, np.eye(2)).cut(read_image(image), width, height)
-            samples[index] = {name: value * np.nan for name, value in samples[index].items()}
-            samples[index]["crop"] = augment.degrade(crop, rng, rng.uniform(0.3, 1.5))
+        present, samples = rng.random(size) > EMPTY_SHARE, []
+        for row, someone in zip(rows, present):
+            sample = self.sampler(self.examples[row] if someone else self.empty_box(rng), rng)
+            unknown = {name: value * np.nan for name, value in sample.items() if name != "crop"}
+            samples.append(sample if someone else sample | unknown)
         arrays = {name: np.array([sample[name] for sample in samples]) for name in samples[0]}
         return {
             name: torch.from_numpy(array).float()

@@ -21,7 +21,6 @@ def fit_network(
     loss_of: Callable[[Outputs, Batch], torch.Tensor],
     batches: Batches,
     checkpoint: Path,
-    *,
     steps: int,
     batch_size: int,
     rate: float,

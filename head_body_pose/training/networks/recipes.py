@@ -1,4 +1,4 @@
-"""What each network learns from, and for how long."""
+"""What each network learns from, and for how long. Each is trained in two rounds."""
 
 from __future__ import annotations
 
@@ -16,70 +16,54 @@ from head_body_pose.training.networks.batches import Batches, body_sample, head_
 from head_body_pose.training.networks.loop import fit_network
 from head_body_pose.training.networks.losses import body_loss, head_loss
 
-BODY_STEPS, HEAD_STEPS = 28_000, 24_000
+Source = tuple[Examples, float, np.ndarray]
 
 
-def _evenly(examples: Examples, share: float) -> tuple[Examples, float, np.ndarray]:
+def _evenly(examples: Examples, share: float) -> Source:
     return examples, share, np.ones(len(examples))
 
 
 def train_body(corpus: Corpus, seed: int) -> BodyNetwork:
-    coco, rendered, prima = (
-        part.split(validation=False)
-        for part in (corpus.coco(), corpus.rendered("bodies"), corpus.prima())
-    )
+    """The second round adds real pedestrians, labelled with the help of the first."""
+    parts = corpus.coco(), corpus.rendered("bodies"), corpus.prima()
+    coco, rendered, prima = (part.split(validation=False) for part in parts)
     width, height = size_of(coco.box).T
     # COCO has mostly people who face the camera, and few pedestrians.
-    weights = (
-        (1 + (np.abs(coco.body_yaw) > 1.0))
-        * (1 + (height > 1.8 * width))
-        / (1 + coco.body_error**2 * 8)
-    )
-    # Only the head's place is known in Prima.
-    sources = [(coco, 0.49, weights), _evenly(rendered, 0.49), _evenly(prima, 0.02)]
+    weights = (1 + (np.abs(coco.body_yaw) > 1.0)) * (1 + (height > 1.8 * width))
+    weights = weights / (1 + 8 * coco.body_error**2)
     torch.manual_seed(seed)
-    network, batches = BodyNetwork(), Batches(body_sample, sources, partial(nobody, coco))
-    checkpoint = corpus.work / "body.pt"
-    fit_network(
-        network,
-        body_loss,
-        batches,
-        checkpoint,
-        steps=BODY_STEPS,
-        batch_size=32,
-        rate=1.5e-3,
-        seed=seed,
-    )
+    network = BodyNetwork()
+
+    def fit(number: int, steps: int, rate: float, *sources: Source) -> None:
+        batches = Batches(body_sample, [*sources, _evenly(prima, 0.02)], partial(nobody, coco))
+        checkpoint = corpus.work / f"body_{number}.pt"
+        fit_network(network, body_loss, batches, checkpoint, steps, 32, rate, 2 * seed + number - 1)
+
+    fit(1, 28_000, 1.5e-3, (coco, 0.49, weights), _evenly(rendered, 0.49))
+    if len(taught := corpus.taught(network)):
+        street = 1 + np.array(["96X160H96" in path for path in taught.images])
+        fit(2, 13_000, 7e-4, (coco, 0.38, weights), _evenly(rendered, 0.4), (taught, 0.2, street))
     return network
 
 
 def train_head(corpus: Corpus, seed: int) -> HeadNetwork:
-    coco, rendered, faces, prima = (
-        part.split(validation=False)
-        for part in (corpus.coco(), corpus.rendered("heads"), corpus.fairface(), corpus.prima())
-    )
+    """The second round has more of Prima, which has the only real heads at steep angles."""
+    parts = corpus.coco(), corpus.rendered("heads"), corpus.fairface(), corpus.prima()
+    coco, rendered, faces, prima = (part.split(validation=False) for part in parts)
     heads = coco[coco.head[:, 2] > 9]
-    sources = [
-        (
-            heads,
-            0.31,
-            np.sqrt(heads.head[:, 2].clip(max=64)) * (1 + (np.abs(heads.pose[:, 0]) > 1.2)),
-        ),
-        _evenly(rendered, 0.42),
-        (faces, 0.18, 0.2 + np.hypot(faces.pose[:, 0], faces.pose[:, 1] - 0.1)),
-        _evenly(prima, 0.09),
-    ]
+    head_weights = np.sqrt(heads.head[:, 2].clip(max=64)) * (1 + (np.abs(heads.pose[:, 0]) > 1.2))
+    face_weights = 0.2 + np.hypot(faces.pose[:, 0], faces.pose[:, 1] - 0.1)
     torch.manual_seed(seed)
-    network, batches = HeadNetwork(), Batches(head_sample, sources, partial(no_head, coco))
-    checkpoint = corpus.work / "head.pt"
-    fit_network(
-        network,
-        head_loss,
-        batches,
-        checkpoint,
-        steps=HEAD_STEPS,
-        batch_size=48,
-        rate=1.5e-3,
-        seed=seed,
-    )
+    network = HeadNetwork()
+
+    def fit(number: int, steps: int, rate: float, *sources: Source) -> None:
+        real = [(heads, 0.31, head_weights), (faces, 0.18, face_weights)]
+        batches = Batches(head_sample, [*real, *sources], partial(no_head, coco))
+        checkpoint = corpus.work / f"head_{number}.pt"
+        fit_network(network, head_loss, batches, checkpoint, steps, 48, rate, 2 * seed + number - 1)
+
+    fit(1, 24_000, 1.5e-3, _evenly(rendered, 0.42), _evenly(prima, 0.09))
+    # Heads cut from whole figures are as small and as blurred as a distant person's.
+    figures = corpus.rendered("bodies").split(validation=False)
+    fit(2, 14_000, 8e-4, _evenly(rendered, 0.3), _evenly(figures, 0.1), _evenly(prima, 0.17))
     return network

@@ -1,0 +1,45 @@
+"""Build, into install/, the foreign message packages that the tests publish and that are missing.
+
+They have upstream's names for the fields that the nodes read, which is all that the tests need.
+"""
+
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+POINTS = {"Point2D": "float64 x, float64 y", "Pose2D": "Point2D position, float64 theta"}
+PACKAGES = {
+    "tf2_msgs": {"TFMessage": "geometry_msgs/TransformStamped[] transforms"},
+    "vision_msgs": {
+        **POINTS,
+        "BoundingBox2D": "Pose2D center, float64 size_x, float64 size_y",
+        "ObjectHypothesis": "string class_id, float64 score",
+        "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis",
+        "Detection2D": "ObjectHypothesisWithPose[] results, BoundingBox2D bbox, string id",
+        "Detection2DArray": "std_msgs/Header header, Detection2D[] detections",
+    },
+    "yolo_msgs": {
+        **POINTS,
+        "BoundingBox2D": "Pose2D center, Point2D size",
+        "BoundingBox3D": "geometry_msgs/Pose center, string frame_id",
+        "Detection": "string class_name, string id, BoundingBox2D bbox, BoundingBox3D bbox3d",
+        "DetectionArray": "std_msgs/Header header, Detection[] detections",
+    },
+}
+
+if __name__ == "__main__":
+    sources = ROOT / "build" / "interfaces"
+    missing = [name for name in PACKAGES if not importlib.util.find_spec(name)]
+    for name in missing:
+        (sources / name / "msg").mkdir(parents=True, exist_ok=True)
+        for file in ("CMakeLists.txt", "package.xml"):
+            text = (ROOT / "head_body_pose_msgs" / file).read_text()
+            (sources / name / file).write_text(text.replace("head_body_pose_msgs", name))
+        for message, fields in PACKAGES[name].items():
+            (sources / name / "msg" / f"{message}.msg").write_text(fields.replace(", ", "\n"))
+    if missing:
+        paths = [sources / name for name in missing]
+        command = [sys.executable, "-m", "colcon", "build", "--base-paths", *paths]
+        subprocess.run(command, cwd=ROOT, check=True)

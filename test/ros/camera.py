@@ -1,0 +1,54 @@
+"""A camera and a people tracker for the nodes to listen to."""
+
+import array
+import itertools
+
+import cv2
+from builtin_interfaces.msg import Time
+from head_body_pose_msgs.msg import PersonTracks
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from head_body_pose.messages.outputs import Messages
+from head_body_pose.ros.nodes import image_message
+from head_body_pose.ros.subscriptions import message_type
+from head_body_pose.tracks import Track
+
+EPOCH = 1_800_000_000
+
+
+def header_at(seconds):
+    sec, nanosec = divmod(round(seconds * 1e9), 10**9)
+    return Header(stamp=Time(sec=EPOCH + sec, nanosec=nanosec), frame_id="camera")
+
+
+class Camera:
+    """Publishes frames and their tracks."""
+
+    def __init__(self, rig, portrait, topic="image", kind=Image, quality=10):
+        self.rig, self.image, self.people = rig, portrait[0], [Track("a", portrait[1])]
+        self.images = rig.node.create_publisher(kind, topic, quality)
+        self.tracks = rig.node.create_publisher(PersonTracks, "tracks", 10)
+        self.stamps = itertools.count(0, 0.1)
+
+    def send(self, header=None, image=None, people=None, tracks_header=None):
+        header = header or header_at(next(self.stamps))
+        if self.images.msg_type is CompressedImage:
+            packed = array.array("B", cv2.imencode(".jpg", self.image)[1].tobytes())
+            image = CompressedImage(header=header, format="jpeg", data=packed)
+        self.images.publish(image or image_message(header, self.image))
+        tracks = [
+            Messages(message_type).person_track(one)
+            for one in (self.people if people is None else people)
+        ]
+        self.tracks.publish(PersonTracks(header=tracks_header or header, tracks=tracks))
+
+    def until_answered(self, received):
+        count = len(received)
+        self.rig.until(lambda: len(received) > count, self.send)
+        return received[-1]
+
+
+def rotation(quaternion):
+    return Rotation.from_quat([quaternion.x, quaternion.y, quaternion.z, quaternion.w]).as_matrix()

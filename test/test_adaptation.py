@@ -1,0 +1,135 @@
+"""The adaptation's behaviour, on a made-up predictor whose errors are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from head_body_pose.adaptation.correction import Samples, Weights
+from head_body_pose.adaptation.scene import SCENE_SAMPLES, SceneAdaptation
+from head_body_pose.adaptation.windows import TrackWindow, adapt_whole_track
+from head_body_pose.errors import InputError
+from head_body_pose.frames import Frame
+from head_body_pose.geometry.angles import direction_of, unit_vectors
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.settings import Settings
+from head_body_pose.tracks import Track
+
+DEFAULTS = Weights(Settings.manifold_weight, Settings.coupling_weight, Settings.walking_weight)
+
+
+def sample(body, head=None, walk=None, spreads=(15, 15), usable=True):
+    """Degrees. Crops look alike when their predicted yaws do."""
+    means = unit_vectors(np.radians([[body, body if head is None else head]]))
+    walks = [0, np.inf] if walk is None else np.radians([walk, 8])
+    return Samples(
+        2 * means, means, np.radians([spreads]), np.full((1, 2), usable), np.array([walks])
+    )
+
+
+def follow(samples, weights=DEFAULTS):
+    window = TrackWindow(8.0, weights)
+    return np.degrees(
+        [direction_of(window.adapt(at / 10, one).means[0]) for at, one in enumerate(samples)]
+    )
+
+
+def test_walking_corrects_a_bias_and_the_correction_outlasts_the_walk():
+    found = follow([sample(60, walk=80)] * 30 + [sample(60)] * 20)[:, 0]
+    assert 72 < found[29] < 80
+    assert 72 < found[-1] < 80
+
+
+def test_a_walk_leaves_other_views_alone():
+    assert follow([sample(60, walk=80)] * 30 + [sample(-90)])[-1, 0] == pytest.approx(-90, abs=1)
+
+
+def test_the_window_forgets():
+    assert follow([sample(60, walk=80)] * 30 + [sample(60)] * 90)[-1, 0] == pytest.approx(60)
+
+
+@pytest.mark.parametrize("walk", [-120, 150], ids=["backward", "sideways"])
+def test_a_step_that_the_body_rules_out_does_not_drag_it(walk):
+    assert follow([sample(60, walk=walk)] * 50)[-1, 0] == pytest.approx(60, abs=1)
+
+
+def test_a_minutes_look_aside_does_not_drag_the_body():
+    assert np.abs(follow([sample(0, 60, spreads=(15, 6))] * 600) - [0, 60]).max() < 1
+
+
+def test_a_sure_head_turns_round_a_body_that_was_taken_for_its_back():
+    assert abs(follow([sample(170, 5, spreads=(70, 8))] * 5)[-1, 0]) < 20
+
+
+def test_hidden_samples_stay_out():
+    hidden = [sample(60, 170, walk=80, usable=False)] * 30
+    assert follow([*hidden, sample(60)])[-1, 0] == pytest.approx(60)
+
+
+def test_zero_weights_change_nothing():
+    found = follow([sample(60, 70, walk=80), sample(65, 60, walk=80)] * 5, Weights(0, 0, 0))
+    np.testing.assert_allclose(found, [[60, 70], [65, 60]] * 5)
+
+
+def test_a_whole_track_learns_from_a_walk_that_comes_later():
+    adapted = adapt_whole_track(
+        Samples.joined([sample(60)] * 500 + [sample(60, walk=80)] * 500), DEFAULTS
+    )
+    assert np.degrees(direction_of(adapted.means[0, 0])) > 72
+
+
+def test_the_scene_carries_a_correction_to_a_newcomer_in_bounded_memory():
+    scene = SceneAdaptation(DEFAULTS)
+    for second in range(SCENE_SAMPLES + 10):
+        scene.adapt(second, [(second // 8, sample(60, walk=80))])
+    assert len(scene.state.people) == SCENE_SAMPLES
+    assert 66 < np.degrees(direction_of(scene.apply([sample(60)])[0].means[0, 0])) < 80
+
+
+def yaw_after(pipeline, portrait, seconds, start=0, velocity=None):
+    """The last body yaw of a person with a new id, seen once a second."""
+    track = Track(str(start), portrait[1], velocity=velocity)
+    results = [pipeline.process(Frame(start + at, portrait[0], [track])) for at in range(seconds)]
+    return results[-1][0].people[0].angles[0]
+
+
+@pytest.fixture
+def taught(portrait):
+    """A pipeline whose scene has seen the portrait walk toward the camera and to the right."""
+    pipeline = Pipeline(Settings(adapt_to="scene"))
+    yaw_after(pipeline, portrait, 20, velocity=np.array([0.5, 0, -1.2]))
+    return pipeline
+
+
+def test_the_scene_can_be_frozen_saved_loaded_and_reset(taught, portrait, tmp_path):
+    unadapted = yaw_after(Pipeline(Settings(adapt=False)), portrait, 1)
+    taught.scene.freeze()
+    adapted = yaw_after(taught, portrait, 1, start=100)
+    assert abs(adapted - unadapted) > 0.02
+    yaw_after(taught, portrait, 9, start=200, velocity=np.array([-0.5, 0, -1.2]))
+    assert yaw_after(taught, portrait, 1, start=300) == adapted
+
+    taught.scene.save(tmp_path / "scene")
+    assert [path.name for path in tmp_path.iterdir()] == ["scene"]
+    assert all(array.dtype != np.uint8 for array in np.load(tmp_path / "scene").values())
+    other = Pipeline(taught.settings)
+    other.scene.load(tmp_path / "scene")
+    other.scene.freeze()
+    assert yaw_after(other, portrait, 1) == adapted
+    other.scene.reset()
+    assert yaw_after(other, portrait, 1, start=100) == unadapted
+
+
+def test_other_models_refuse_a_saved_scene(taught, tmp_path):
+    taught.scene.save(tmp_path / "scene")
+    with pytest.raises(InputError, match="made with other models"):
+        Pipeline(replace(taught.settings, features="hog")).scene.load(tmp_path / "scene")
+
+
+def test_saving_replaces_a_saved_scene_and_nothing_else(taught, tmp_path):
+    taught.scene.save(tmp_path / "scene")
+    taught.scene.save(tmp_path / "scene")
+    (tmp_path / "notes").write_text("mine")
+    with pytest.raises(InputError, match="not a saved adaptation"):
+        taught.scene.save(tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "mine"

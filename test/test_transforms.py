@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation, Slerp
+
+from head_body_pose.association import Association
+from head_body_pose.errors import InputError
+from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL
+from head_body_pose.geometry.transforms import TooEarly, Transforms, rigid
+from head_body_pose.messages.placement import place_camera
+from head_body_pose.tracks import Track
+
+STILL = np.array([0.0, 0, 0, 0, 0, 0, 1])
+
+
+@given(st.integers(0, 2**31), st.floats(0, 1))
+def test_a_lookup_chains_and_interpolates(seed, share):
+    rng = np.random.default_rng(seed)
+    turns, moves, tree = (
+        Rotation.from_quat(rng.normal(size=(4, 4))),
+        rng.normal(size=(4, 3)),
+        Transforms(),
+    )
+    links = [
+        ("odom", "base", 1.0),
+        ("odom", "base", 0.0),
+        ("/base", "camera", None),
+        ("odom", "door", None),
+    ]
+    for link, move, turn in zip(links, moves, turns.as_quat()):
+        tree.add(*link, np.append(move, turn))
+    point = rng.normal(size=3)
+    in_base = turns[2].apply(point) + moves[2]
+    in_odom = (
+        Slerp([0, 1], turns[[1, 0]])(share).apply(in_base)
+        + share * moves[0]
+        + (1 - share) * moves[1]
+    )
+    found = tree.lookup("door", "camera", share) @ np.append(point, 1)
+    np.testing.assert_allclose(found[:3], turns[3].inv().apply(in_odom - moves[3]), atol=1e-9)
+
+
+def test_a_lookup_does_not_guess():
+    tree = Transforms()
+    for stamp in (100.0, 105.0):
+        tree.add("odom", "base", stamp, STILL)
+    with pytest.raises(TooEarly):
+        tree.lookup("odom", "base", 106)
+    for stamp in (99, 102):
+        with pytest.raises(InputError, match="no transform from odom to base"):
+            tree.lookup("odom", "base", stamp)
+    with pytest.raises(InputError, match="connect base to map"):
+        tree.lookup("map", "base", 100)
+
+
+def test_a_looping_recording_replaces_the_history():
+    tree = Transforms()
+    tree.add("odom", "base", 5.0, STILL)
+    tree.add("odom", "base", 0.0, STILL)
+    with pytest.raises(TooEarly):
+        tree.lookup("odom", "base", 5.0)
+
+
+@pytest.mark.parametrize(
+    ("known", "target", "frame", "fixed", "complains"),
+    [
+        (["odom"], "", "odom", True, False),
+        (["odom"], "base", "odom", True, True),
+        (["base"], "base", "base", False, False),
+        ([], "", "camera", None, False),
+        ([], "camera", "camera", None, False),
+    ],
+)
+def test_only_a_frame_that_stands_still_allows_walking(known, target, frame, fixed, complains):
+    tree, complaints = Transforms(), []
+    for name in known:
+        tree.add(name, "camera", None, np.array([0, 0, 1, 0.5, -0.5, 0.5, -0.5]))
+    placed = place_camera(
+        lambda name: tree.lookup(name, "camera", 0), "camera", "odom", target, complaints.append
+    )
+    assert (placed.frame, placed.camera_pose and placed.camera_pose.fixed_world) == (frame, fixed)
+    assert bool(complaints) == complains
+    expected = np.eye(4) if known else rigid(LEVEL_FROM_OPTICAL.T, np.zeros(3))
+    np.testing.assert_allclose(placed.frame_from_world, expected, atol=1e-12)
+
+
+def test_detections_keep_their_ids_through_a_crossing_and_a_gap():
+    association, box, ids = Association(), np.array([0.0, 0, 30, 90]), []
+    for frame in range(20):
+        if frame not in (13, 14):
+            places = [np.array([x, 0, x, 0]) for x in (12 * frame, 230 - 12 * frame)]
+            tracks = [
+                *(Track("", box + place) for place in places),
+                Track("own", box),
+                Track("", box * np.nan),
+            ]
+            ids.append([track.id for track in association.identify(frame / 10, tracks)])
+    assert ids == [["person_1", "person_2", "own", ""]] * 18
