@@ -65,7 +65,7 @@ class Answers:
         rows = [found.get(key, np.full((2, 4), np.nan)) for key in truth]
         return cls(np.array(list(truth.values())), *np.degrees(rows).swapaxes(0, 1))
 
-    def __getitem__(self, rows: np.ndarray) -> Answers:
+    def __getitem__(self, rows: np.ndarray | slice) -> Answers:
         return Answers(self.truth[rows], self.angles[rows], self.half_widths[rows])
 
     def errors(self, angle: str) -> np.ndarray:

@@ -35,7 +35,7 @@ def _wander(rng: Random, seconds: float, reach: float = 3.0) -> Script:
     script = Script(x, y, rng.uniform(-np.pi, np.pi))
     while script.duration < seconds:
         here, heading = script.keys[-1][1:3], script.keys[-1][3]
-        while np.linalg.norm(way := rng.uniform(-reach, reach, 2) - here) < 2.5:
+        while np.linalg.norm(way := rng.uniform(-reach, reach, 2) - here) < 0.9 * reach:
             pass
         script.turn((np.arctan2(way[1], way[0]) - heading + np.pi) % (2 * np.pi) - np.pi)
         script.walk(float(np.linalg.norm(way)), rng.uniform(1.1, 1.5)).wait(rng.uniform(0.5, 1.5))
@@ -60,8 +60,8 @@ def _poor_camera(image: np.ndarray) -> np.ndarray:
 
 def shifted(rng: Random) -> Scene:
     """A steep, dim, grey and blurred view."""
-    camera, lens = _camera(rng.uniform(35, 45), 13), Lens.assumed(560, 420, np.radians(40))
-    return Scene([_wander(rng, 20) for _ in range(3)], lens, camera, look=_poor_camera)
+    camera, lens = _camera(rng.uniform(35, 45), 9), Lens.assumed(800, 640, np.radians(44))
+    return Scene([_wander(rng, 20, 2.0) for _ in range(3)], lens, camera, look=_poor_camera)
 
 
 def look_aside(rng: Random) -> Scene:
@@ -99,7 +99,7 @@ def glance(rng: Random) -> Scene:
 
 
 def head_turn(rng: Random) -> Scene:
-    """Still until 3 s; then the head turns 60 degrees within a frame. Box edges jitter by 2 pixels."""
+    """At 3 s, a still head turns 60 degrees within a frame. Box edges jitter by 2 pixels."""
     side = rng.choice([-1, 1]) * np.radians(30)
     script = (
         Script(0, 0, rng.uniform(-0.3, 0.3))
