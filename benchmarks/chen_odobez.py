@@ -61,7 +61,8 @@ def main() -> None:
     arguments = parser.parse_args()
     folders = {name: [DATA / "test" / name] for name in ("kitti17", "pets")}
     folders |= {
-        name: sorted(arguments.scenes.glob(f"{name}_*")) for name in ("stop_and_turn", "shifted")
+        name: sorted(arguments.scenes.glob(f"{name}_*"))
+        for name in ("stop_and_turn", "steep", "dim")
     }
     sweeps = {
         f"{name} = {value}": _swept(name, value)

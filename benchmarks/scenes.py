@@ -58,9 +58,15 @@ def _poor_camera(image: np.ndarray) -> np.ndarray:
     return np.repeat(0.6 * grey + 15, 3, axis=2)
 
 
-def shifted(rng: Random) -> Scene:
-    """A steep, dim, grey and blurred view."""
+def steep(rng: Random) -> Scene:
+    """A shift in viewpoint."""
     camera, lens = _camera(rng.uniform(35, 45), 9), Lens.assumed(800, 640, np.radians(44))
+    return Scene([_wander(rng, 20, 2.0) for _ in range(3)], lens, camera)
+
+
+def dim(rng: Random) -> Scene:
+    """A shift in appearance: dim, grey and blurred."""
+    camera, lens = _camera(rng.uniform(3, 15), 9), Lens.assumed(800, 400, np.radians(44))
     return Scene([_wander(rng, 20, 2.0) for _ in range(3)], lens, camera, look=_poor_camera)
 
 
@@ -118,11 +124,12 @@ def head_turn(rng: Random) -> Scene:
 
 SCENES: dict[Callable[[Random], Scene], int] = {
     stop_and_turn: 5,
-    shifted: 4,
+    steep: 3,
     look_aside: 4,
     backward: 6,
     glance: 5,
     head_turn: 5,
+    dim: 3,
 }
 
 

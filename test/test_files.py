@@ -45,6 +45,7 @@ def test_tracks_read_the_same_however_they_are_saved(saved, text):
         ("1,1,1,1,9,9\n2,1,1", "line 2"),
         ("frame,id,x,y,w,h\n1,1,10,5,20,30,40", "7 cells"),
         ("who,when\nme,now", "no table"),
+        ("", "no table"),
     ],
 )
 def test_a_doubtful_tracks_file_names_the_cause(saved, text, cause):

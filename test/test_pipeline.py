@@ -192,7 +192,7 @@ def test_short_tracks_are_forgotten():
 def test_the_calibration_finds_the_90th_percentile():
     rng = np.random.default_rng(0)
     cues = rng.uniform(-1, 1, (4000, 1))
-    calibration = Calibration.fit(cues, rng.normal(0, 0.2 * np.exp(cues[:, 0])))
+    calibration = Calibration.fit(cues, rng.normal(0, 0.2 * np.exp(cues[:, 0])), np.ones(4000))
     np.testing.assert_allclose(calibration.weights, [1, np.log(0.2 * 1.645)], atol=0.06)
 
 

@@ -25,6 +25,7 @@ MANIFOLD_FALLOFF = 4
 ALIGNED_SHARE, ALIGNED_SPREAD = 0.5, np.radians(10)  # people who look where their body faces
 LOOKING_ASIDE = np.radians(50)  # the spread of head-to-body yaw of the others
 NECK_LIMIT = np.radians(105)
+ALIGNED_TRUST = 0.2  # a head that looks ahead is still no exact label for the body
 SIDESTEP_SHARE = 0.1  # walkers who do not face the way that they move
 
 
@@ -79,8 +80,9 @@ def _coupling_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
     turn, noise = np.abs(wrap(yaws[:, HEAD] - yaws[:, BODY])), (samples.spreads**2).sum(1)
     aligned = ALIGNED_SHARE * _gaussian(turn, noise + ALIGNED_SPREAD**2)
     aside = (1 - ALIGNED_SHARE) * _gaussian(turn, noise + LOOKING_ASIDE**2)
+    ahead = np.clip((aligned / (aligned + aside) - 0.25) / 0.5, 0, 1)
     contorted = np.clip((turn - NECK_LIMIT) / 0.4, 0, 1)
-    return samples.usable.all(1) * np.maximum(0.3 * (aligned / (aligned + aside)) ** 2, contorted)
+    return samples.usable.all(1) * np.maximum(ALIGNED_TRUST * ahead, contorted)
 
 
 def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:

@@ -91,6 +91,9 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("data", type=Path, help="the folder that holds coco/, prima/ and fairface/")
     train.add_argument("--faces", type=Path, help="a larger folder of FairFace crops")
     train.add_argument(
+        "--unlabelled", type=Path, help="a folder with INRIA Person and LSP Extended"
+    )
+    train.add_argument(
         "--work", type=Path, required=True, help="for renders, labels and checkpoints"
     )
     train.add_argument("--out", type=Path, required=True, help="the folder of models to write")

@@ -19,7 +19,7 @@ class Calibration:
         return np.exp(cues @ self.weights[:-1] + self.weights[-1]).clip(NARROWEST, WIDEST)
 
     @classmethod
-    def fit(cls, cues: np.ndarray, errors: np.ndarray) -> Calibration:
+    def fit(cls, cues: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> Calibration:
         from scipy.optimize import linprog
 
         terms = np.column_stack([cues, np.ones(len(cues))])
@@ -27,7 +27,7 @@ class Calibration:
         dual = linprog(
             -np.log(np.abs(errors) + 1e-3),
             A_eq=terms.T,
-            b_eq=(1 - COVERAGE) * terms.sum(0),
-            bounds=(0, 1),
+            b_eq=(1 - COVERAGE) * weights @ terms,
+            bounds=np.outer(weights, (0, 1)),
         )
         return cls(-dual.eqlin.marginals)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from head_body_pose.adaptation.correction import Samples
+from head_body_pose.adaptation.correction import BODY, HEAD, Samples
 from head_body_pose.frames import View
 from head_body_pose.geometry.angles import direction_of
 from head_body_pose.geometry.boxes import intersection, size_of, square_of
@@ -19,7 +19,10 @@ from head_body_pose.orientation.calibration import WIDTH_PER_SPREAD
 from head_body_pose.orientation.predictors import FACE_LIMIT, refine
 from head_body_pose.tracks import TrackStates
 
-PRESENT = 0.1  # below this probability, a crop holds no person, or no head
+# Under these probabilities a crop holds no person, or no head: 0.2% of validation people are.
+PRESENT = np.array([0.4, 0.2])
+SURE_HEAD = 0.95  # a head counts without a body only from here
+FOUND = 0.4  # a head box with a lower score may be off the head, and stays out of the adaptation
 OCCLUDED = 0.4  # the share of a box behind a nearer one that keeps it out of the adaptation
 
 
@@ -62,13 +65,16 @@ class Observer:
         face_spreads = models.face.half_widths(faces, full_circle) / WIDTH_PER_SPREAD
 
         present = np.column_stack([body_crops.presence, head_crops.presence]) > PRESENT
+        present[:, HEAD] &= present[:, BODY] | (head_crops.presence > SURE_HEAD)
+        usable = present & ~_occluded(view.boxes)[:, None]
+        usable[:, HEAD] &= [head.score > FOUND for head in heads]
         walks = self._walks(view, trails) if self._velocity else [None] * len(heads)
         samples = Samples(
             embeddings=np.stack([bodies.embeddings, full_circle.embeddings], axis=1),
             means=np.stack([bodies.means, full_circle.means], axis=1),
             spreads=np.column_stack([bodies.half_widths, full_circle.half_widths])
             / WIDTH_PER_SPREAD,
-            usable=present & ~_occluded(view.boxes)[:, None],
+            usable=usable,
             walks=np.array(
                 [
                     (walk.heading - bearing, walk.spread) if walk else (0, math.inf)

@@ -85,8 +85,6 @@ def read_table(
                 return _rows(
                     path, lines, start, separator, implied + [""] * (len(cells) - len(implied))
                 )
-    if header_of and not any(line.strip() for line in lines):
-        return []
     raise InputError(f"{path}: found no table with the columns {', '.join(columns)}")
 
 

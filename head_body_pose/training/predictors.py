@@ -104,8 +104,14 @@ def see(features: Features, examples: Examples, rng: np.random.Generator, head: 
     return Seen(joined, np.concatenate(faces), np.array(targets), errors, examples.group)
 
 
+def _balance(seen: Seen) -> np.ndarray:
+    """Photographs favour people who face the camera; a robot sees every side alike."""
+    sector = np.minimum(np.abs(wrap(seen.targets[:, 0])) // (np.pi / 6), 5).astype(int)
+    return len(sector) / 6 / np.bincount(sector)[sector]
+
+
 def fit_yaw(training: Seen, validation: Seen, recipe: Recipe) -> YawPredictor:
-    trust = 1 / (1 + (training.errors[:, 0] / np.radians(12)) ** 2)
+    trust = _balance(training) / (1 + (training.errors[:, 0] / np.radians(12)) ** 2)
     prior = YawPrior.fit(
         training.crops.vectors, training.targets[:, 0], trust, recipe.kernels, recipe.ridge
     )
@@ -114,7 +120,7 @@ def fit_yaw(training: Seen, validation: Seen, recipe: Recipe) -> YawPredictor:
     print(f"validation yaw error {np.degrees(np.abs(misses).mean()):.1f} degrees")
     return YawPredictor(
         prior,
-        Calibration.fit(yaw_cues(validation.crops, means), misses),
+        Calibration.fit(yaw_cues(validation.crops, means), misses, _balance(validation)),
         np.array(recipe.error_reach),
     )
 
@@ -138,7 +144,7 @@ def fit_face(training: Seen, validation: Seen, head: YawPredictor, recipe: Recip
         f"K = {estimator.components}; validation errors",
         np.degrees(np.abs(misses).mean(0)).round(1),
     )
-    yaw, pitch, roll = (Calibration.fit(cues, miss) for miss in misses.T)
+    yaw, pitch, roll = (Calibration.fit(cues, miss, np.ones(len(miss))) for miss in misses.T)
     return FacePredictor(gllim, yaw, pitch, roll, np.array(recipe.refine_above))
 
 

@@ -42,7 +42,7 @@ def train_body(corpus: Corpus, seed: int) -> BodyNetwork:
     fit(1, 28_000, 1.5e-3, (coco, 0.49, weights), _evenly(rendered, 0.49))
     if len(taught := corpus.taught(network)):
         street = 1 + np.array(["96X160H96" in path for path in taught.images])
-        fit(2, 13_000, 7e-4, (coco, 0.38, weights), _evenly(rendered, 0.4), (taught, 0.2, street))
+        fit(2, 11_000, 7e-4, (coco, 0.38, weights), _evenly(rendered, 0.4), (taught, 0.2, street))
     return network
 
 
@@ -65,5 +65,5 @@ def train_head(corpus: Corpus, seed: int) -> HeadNetwork:
     fit(1, 24_000, 1.5e-3, _evenly(rendered, 0.42), _evenly(prima, 0.09))
     # Heads cut from whole figures are as small and as blurred as a distant person's.
     figures = corpus.rendered("bodies").split(validation=False)
-    fit(2, 14_000, 8e-4, _evenly(rendered, 0.3), _evenly(figures, 0.1), _evenly(prima, 0.17))
+    fit(2, 10_000, 8e-4, _evenly(rendered, 0.3), _evenly(figures, 0.1), _evenly(prima, 0.17))
     return network
