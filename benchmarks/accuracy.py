@@ -29,7 +29,7 @@ PEER = {
 
 
 def single_frames(name: str, settings: Settings) -> Answers:
-    folder, pipeline = DATA / "test" / name, Pipeline(replace(settings, adapt=False))
+    folder, pipeline = DATA / "test" / name, Pipeline(replace(settings, adapt_to="track"))
     if (boxes := folder / "boxes.csv").exists():
         truth = [[row.number(angle) for angle in ANGLES] for row in read_table(boxes, ["image"])]
         results = (

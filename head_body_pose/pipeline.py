@@ -62,12 +62,12 @@ class Pipeline:
         yield from self.finish()
 
     def still(self, image: np.ndarray, box: np.ndarray) -> Result:
-        """One person from one picture alone, with no adaptation and no effect on any track."""
+        """One person from one picture alone. Head and body are coupled, and no track is touched."""
         view = self._view(Frame(0.0, image, [Track("", np.asarray(box, float))]))
         heads = [head.decide() for head in HeadTracker().update(view)]
         evidence = Observer(self._models, velocity=False).observe(view, heads)
-        samples = [person.sample for person in evidence]
-        people = Estimator(self.settings).orient(0.0, evidence, samples, view.camera_pose)
+        estimator = Estimator(replace(self.settings, adapt_to="track"))
+        people = estimator.orient(0.0, evidence, estimator.adapt(0.0, evidence), view.camera_pose)
         return Result(view.frame, view.lens, people, view.skipped)
 
     def look(self, frame: Frame) -> View:

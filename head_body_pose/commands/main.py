@@ -15,7 +15,7 @@ from head_body_pose.errors import InputError
 from head_body_pose.settings import Settings
 from head_body_pose.threads import use_one_thread
 
-STILL_SETTINGS = ("features", "models", "field_of_view", "threads")
+STILL_SETTINGS = ("features", "models", "field_of_view", "adapt", "threads")
 
 
 def _add_settings(parser: argparse.ArgumentParser, only: Sequence[str] = ()) -> None:

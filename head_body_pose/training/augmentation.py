@@ -34,7 +34,11 @@ class View:
 
     def labels(self, example: Examples) -> Examples:
         """One example's angles and left-right order as this view shows them."""
-        turned = pose_of(rotation_of([0, 0, self.roll]) @ rotation_of(np.nan_to_num(example.pose)))
+        # Prima's "straight up" and "straight down" are far less in truth. Taken at their word, they
+        # are in gimbal lock, where the least roll would swing the yaw by 90 degrees.
+        excess = np.array([0, np.sign(example.pose[1]) * 0.6 * (abs(example.pose[1]) > 1.55), 0])
+        true = rotation_of(np.nan_to_num(example.pose - excess))
+        turned = pose_of(rotation_of([0, 0, self.roll]) @ true) + excess
         pose = np.where(np.isnan(example.pose), np.nan, turned)
         if not self.mirrored:
             return replace(example, pose=pose)

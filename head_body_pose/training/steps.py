@@ -12,19 +12,16 @@ from head_body_pose.training.detector import train_detector
 from head_body_pose.training.examples import Examples
 from head_body_pose.training.predictors import RECIPES, Seen, fit_models, see
 
-# Rougher labels would teach the calibration their own errors.
-ROUGHEST_LABEL = {False: np.radians(20), True: np.radians(11)}
+ROUGHEST_LABEL = np.radians(20)  # the expected error up to which a label is used
+ROUGHEST_CHECK = np.radians(12)  # rougher ones would teach the calibration their own errors
 
 
 def _draw(validation: bool, rng: np.random.Generator, *sources: tuple[Examples, int]) -> Examples:
-    """The given number from each source; a third of that for validation."""
-    parts = []
-    for examples, count in sources:
-        split = examples.split(validation)
-        parts.append(
-            split[np.resize(rng.permutation(len(split)), count // 3 if validation else count)]
-        )
-    drawn = Examples.joined(parts)
+    """The given number from each source's split, sorted by picture."""
+    splits = [(examples.split(validation), count) for examples, count in sources]
+    drawn = Examples.joined(
+        [split[np.resize(rng.permutation(len(split)), count)] for split, count in splits]
+    )
     return drawn[np.argsort(drawn.images, kind="stable")]
 
 
@@ -48,27 +45,22 @@ def train_hog_detector(corpus: Corpus, out: Path, seed: int) -> None:
 
 
 def describe(corpus: Corpus, out: Path, kind: str, seed: int, head: bool) -> tuple[Seen, Seen]:
-    features, rng, coco = (
-        store.load_features(out, kind),
-        np.random.default_rng([seed, head]),
-        corpus.coco(),
+    """Training and validation features. The latter set the intervals, so they are nearly all of
+    photographs: the networks know rendered people far better than any that a robot will meet."""
+    features, rng = store.load_features(out, kind), np.random.default_rng([seed, head])
+    coco, rendered = corpus.coco(), corpus.rendered("heads" if head else "bodies")
+    if head:
+        coco = coco[coco.head[:, 2] > 9]
+        error, prima = coco.pose_error[:, 0] / 1.5, corpus.prima()
+        training = [(rendered, 7500), (corpus.fairface(), 1500), (prima, 3000)]
+        validation = [(rendered, 600), (prima, 1200)]
+    else:
+        error, training, validation = coco.body_error, [(rendered, 6000)], []
+    drawn = (
+        _draw(False, rng, (coco[error < ROUGHEST_LABEL], 7500), *training),
+        _draw(True, rng, (coco[error < ROUGHEST_CHECK], 3500), *validation),
     )
-
-    def split(validation: bool) -> Seen:
-        limit = ROUGHEST_LABEL[validation]
-        if head:
-            real = coco[(coco.head[:, 2] > 9) & (coco.pose_error[:, 0] < 1.5 * limit)]
-            sources = [
-                (real, 7500),
-                (corpus.rendered("heads"), 7500),
-                (corpus.fairface(), 1500),
-                (corpus.prima(), 3000),
-            ]
-        else:
-            sources = [(coco[coco.body_error < limit], 7500), (corpus.rendered("bodies"), 6000)]
-        return see(features, _draw(validation, rng, *sources), rng, head)
-
-    return split(False), split(True)
+    return see(features, drawn[0], rng, head), see(features, drawn[1], rng, head)
 
 
 def train(corpus: Corpus, out: Path, kinds: list[str], seed: int) -> None:

@@ -1,4 +1,4 @@
-"""What each network learns from, and for how long. Each is trained in two rounds."""
+"""What each network learns from, and for how long. Each round restarts the learning rate."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def train_body(corpus: Corpus, seed: int) -> BodyNetwork:
 
 
 def train_head(corpus: Corpus, seed: int) -> HeadNetwork:
-    """The second round has more of Prima, which has the only real heads at steep angles."""
+    """Later rounds have more of Prima, which has the only real heads at steep angles."""
     parts = corpus.coco(), corpus.rendered("heads"), corpus.fairface(), corpus.prima()
     coco, rendered, faces, prima = (part.split(validation=False) for part in parts)
     heads = coco[coco.head[:, 2] > 9]
@@ -65,5 +65,7 @@ def train_head(corpus: Corpus, seed: int) -> HeadNetwork:
     fit(1, 24_000, 1.5e-3, _evenly(rendered, 0.42), _evenly(prima, 0.09))
     # Heads cut from whole figures are as small and as blurred as a distant person's.
     figures = corpus.rendered("bodies").split(validation=False)
-    fit(2, 10_000, 8e-4, _evenly(rendered, 0.3), _evenly(figures, 0.1), _evenly(prima, 0.17))
+    sources = _evenly(rendered, 0.3), _evenly(figures, 0.1), _evenly(prima, 0.17)
+    fit(2, 10_000, 8e-4, *sources)
+    fit(3, 3_500, 3e-4, *sources)
     return network
