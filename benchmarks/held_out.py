@@ -14,8 +14,9 @@ from head_body_pose.geometry.angles import wrap
 from head_body_pose.geometry.boxes import iou, square_box
 from head_body_pose.pipeline import Pipeline, Result
 from head_body_pose.settings import Settings
+from head_body_pose.training.augmentation import nobody
 from head_body_pose.training.corpus import Corpus
-from head_body_pose.training.examples import Examples, read_next_image
+from head_body_pose.training.examples import Examples, read_image, read_next_image
 
 HEAD_SIZES = [(12, 24), (24, 48), (48, 300)]
 Row = dict[str, str | float]
@@ -121,6 +122,14 @@ def coco(pipeline: Pipeline, corpus: Corpus) -> None:
     print_table([row | {name: 100 * share.mean() for name, share in shares.items()}])
 
 
+def empty_boxes(pipeline: Pipeline, corpus: Corpus) -> None:
+    people, rng = corpus.coco().split(True), np.random.default_rng(0)
+    boxes = (nobody(people, rng) for _ in range(400))
+    results = (pipeline.still(read_image(str(one.images)), one.box) for one in boxes)
+    invalid = np.mean([np.isnan(result.people[0].angles).all() for result in results])
+    print(f"Boxes clear of COCO's listed people that are marked invalid: {invalid:.1%}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help="the work folder of `train`")
@@ -131,6 +140,7 @@ def main() -> None:
     pipeline = Pipeline(Settings(arguments.features, arguments.models))
     rendered(pipeline, corpus)
     coco(pipeline, corpus)
+    empty_boxes(pipeline, corpus)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from head_body_pose.rendering.truth import looking_at
 from head_body_pose.training.corpus import Corpus
 
 Random = np.random.Generator
-SPLITS = {"tuning": 1, "report": 2}
+SPLITS = {"tuning": 1, "report": 3}
 
 
 def _camera(elevation: float, distance: float, height: float = 0.9) -> CameraPose:

@@ -104,10 +104,20 @@ def test_the_heading_follows_the_bearing_as_the_camera_pans(portrait):
         assert np.degrees(abs(wrap(person.head_heading - people[1].head_heading))) < 4
 
 
-@pytest.mark.parametrize("picture", [data.brick, data.grass, data.coffee])
+@pytest.mark.parametrize("picture", [data.brick, data.grass, data.rocket])
 def test_a_box_without_a_person_is_invalid(pipeline, picture):
     image = np.atleast_3d(picture())[..., ::-1] * np.ones(3, np.uint8)
     assert np.isnan(degrees(pipeline.still(image, [150, 40, 300, 380]))).all()
+
+
+def test_someone_who_vanishes_is_held_briefly_and_less_surely(portrait):
+    image, box = portrait
+    pictures = [image] + [np.dstack([data.brick()] * 3)] * 2
+    frames = [Frame(at, one, [Track("a", box)]) for at, one in zip((0, 0.4, 0.8), pictures)]
+    seen, held, lost = (result.people[0] for result in Pipeline().run(frames))
+    assert held.angles[1] == seen.angles[1]
+    assert held.half_widths[1] > 2 * seen.half_widths[1]
+    assert np.isnan(lost.angles).all()
 
 
 def test_intervals_widen_for_a_small_person(portrait, pipeline):

@@ -22,8 +22,6 @@ REGULARISER = 0.01
 NEIGHBOURS = 4
 # In a short window the nearest neighbour may be another pose, and pulling on it flattens a turn.
 MANIFOLD_FALLOFF = 4
-ALIGNED_SHARE, ALIGNED_SPREAD = 0.5, np.radians(10)  # people who look where their body faces
-LOOKING_ASIDE = np.radians(50)  # the spread of head-to-body yaw of the others
 NECK_LIMIT = np.radians(105)
 ALIGNED_TRUST = 0.2  # a head that looks ahead is still no exact label for the body
 SIDESTEP_SHARE = 0.1  # walkers who do not face the way that they move
@@ -75,14 +73,18 @@ def _gaussian(miss: np.ndarray, variance: np.ndarray) -> np.ndarray:
     return np.exp(-(miss**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
 
 
-def _coupling_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
-    """Full where the head looks ahead or is turned impossibly far, and none for a look aside."""
-    turn, noise = np.abs(wrap(yaws[:, HEAD] - yaws[:, BODY])), (samples.spreads**2).sum(1)
-    aligned = ALIGNED_SHARE * _gaussian(turn, noise + ALIGNED_SPREAD**2)
-    aside = (1 - ALIGNED_SHARE) * _gaussian(turn, noise + LOOKING_ASIDE**2)
-    ahead = np.clip((aligned / (aligned + aside) - 0.25) / 0.5, 0, 1)
-    contorted = np.clip((turn - NECK_LIMIT) / 0.4, 0, 1)
-    return samples.usable.all(1) * np.maximum(ALIGNED_TRUST * ahead, contorted)
+def _couple(energy: Energy, samples: Samples, yaws: np.ndarray, weight: float) -> None:
+    """Couple a head that looks ahead or is turned impossibly far, and never one that looks aside."""
+    count, spreads = len(yaws), samples.spreads
+    rows, weights = np.arange(count), weight * samples.usable.all(1)
+    turn = np.abs(wrap(yaws[:, HEAD] - yaws[:, BODY]))
+    # A look aside can last for minutes, so only a turn well inside the errors is put down to them.
+    explained = np.minimum(np.hypot(*spreads.T), 2.5 * spreads.min(1))
+    ahead = np.clip(2 - 2 * turn / explained, 0, 1)
+    energy.add_coupling(rows, rows + count, ALIGNED_TRUST * weights * ahead)
+    # Past the neck's limit one of the two is plainly wrong, and must not drag the surer one along.
+    contorted, surer = np.clip((turn - NECK_LIMIT) / 0.4, 0, 1), spreads.argmin(1)
+    energy.add_labels(rows + count * (1 - surer), weights * contorted, samples.means[rows, surer])
 
 
 def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
@@ -113,11 +115,7 @@ class Correction:
             gram[rows, rows] = spreads[cue, :, None] * likeness[cue] * spreads[cue]
             share = people * weights.manifold / max(neighbours[cue].sum(), 1)
             energy.add_manifold(rows, share * neighbours[cue] * likeness[cue] ** MANIFOLD_FALLOFF)
-        energy.add_coupling(
-            bodies,
-            bodies + count,
-            people * weights.coupling / count * _coupling_trust(samples, yaws),
-        )
+        _couple(energy, samples, yaws, people * weights.coupling / count)
         share = people * weights.walking / max(np.isfinite(samples.walks[:, 1]).sum(), 1)
         energy.add_labels(
             bodies, share * _walking_trust(samples, yaws), unit_vectors(samples.walks[:, 0])

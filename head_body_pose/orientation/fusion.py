@@ -9,12 +9,14 @@ import numpy as np
 from head_body_pose.adaptation.correction import BODY, HEAD, Samples
 from head_body_pose.geometry.angles import direction_of, wrap
 from head_body_pose.gllim.filter import Motion, SwitchingFilter
-from head_body_pose.orientation.calibration import WIDTH_PER_SPREAD
+from head_body_pose.orientation.calibration import WIDEST, WIDTH_PER_SPREAD
 from head_body_pose.orientation.evidence import Evidence
 from head_body_pose.orientation.predictors import FACE_LIMIT
 
 FACE_FADES = np.radians(85)  # from here to FACE_LIMIT, GLLiM hands the yaw over
 TILT_UNKNOWN = np.radians(40)  # a wider half-width of pitch or roll says nothing of use
+# Someone who passes behind another keeps their angles for this many seconds, ever less surely.
+BRIDGE, DOUBT_RATE = 0.62, np.radians(120)
 FLICKER = 0.6  # the part of an error that changes from frame to frame
 BODY_MOTION = Motion(np.radians([14, 75]) ** 2, np.array([0.8, 0.2]), outliers=0.05)
 HEAD_MOTION = Motion(np.radians([5, 130]) ** 2, np.array([0.88, 0.12]), outliers=0.01)
@@ -23,6 +25,7 @@ HEAD_MOTION = Motion(np.radians([5, 130]) ** 2, np.array([0.88, 0.12]), outliers
 class Fusion:
     def __init__(self) -> None:
         self._body, self._head = SwitchingFilter(BODY_MOTION), SwitchingFilter(HEAD_MOTION)
+        self._last = np.full((3, 4), np.nan)  # each angle's last value, half-width and stamp
 
     def update(
         self, stamp: float, evidence: Evidence, adapted: Samples
@@ -37,6 +40,12 @@ class Fusion:
         if evidence.present[HEAD]:
             angles[1:], widths[1:] = self._update_head(stamp, evidence, yaws[HEAD], spreads[HEAD])
         widths *= WIDTH_PER_SPREAD
+        seen = np.isfinite(widths)
+        self._last[:, seen] = np.array([angles, widths, np.full(4, stamp)])[:, seen]
+        unseen_for = stamp - self._last[2]
+        angles = self._last[0]
+        widths = np.where(unseen_for < BRIDGE, self._last[1] + DOUBT_RATE * unseen_for, np.nan)
+        widths = np.minimum(widths, WIDEST)
         widths[2:][widths[2:] > TILT_UNKNOWN] = np.nan
         return np.where(np.isnan(widths), np.nan, angles), widths
 

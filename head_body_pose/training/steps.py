@@ -12,8 +12,9 @@ from head_body_pose.training.detector import train_detector
 from head_body_pose.training.examples import Examples
 from head_body_pose.training.predictors import RECIPES, Seen, fit_models, see
 
-ROUGHEST_LABEL = np.radians(20)  # the expected error up to which a label is used
-ROUGHEST_CHECK = np.radians(12)  # rougher ones would teach the calibration their own errors
+# The expected error up to which a label is used. A stricter limit would keep only clear views of
+# whole people, and set the intervals by them.
+ROUGHEST_LABEL = np.radians(20)
 
 
 def _draw(validation: bool, rng: np.random.Generator, *sources: tuple[Examples, int]) -> Examples:
@@ -50,15 +51,16 @@ def describe(corpus: Corpus, out: Path, kind: str, seed: int, head: bool) -> tup
     features, rng = store.load_features(out, kind), np.random.default_rng([seed, head])
     coco, rendered = corpus.coco(), corpus.rendered("heads" if head else "bodies")
     if head:
-        coco = coco[coco.head[:, 2] > 9]
-        error, prima = coco.pose_error[:, 0] / 1.5, corpus.prima()
+        coco = coco[(coco.head[:, 2] > 9) & (coco.pose_error[:, 0] < ROUGHEST_LABEL)]
+        prima = corpus.prima()
         training = [(rendered, 7500), (corpus.fairface(), 1500), (prima, 3000)]
         validation = [(rendered, 600), (prima, 1200)]
     else:
-        error, training, validation = coco.body_error, [(rendered, 6000)], []
+        coco = coco[coco.body_error < ROUGHEST_LABEL]
+        training, validation = [(rendered, 6000)], []
     drawn = (
-        _draw(False, rng, (coco[error < ROUGHEST_LABEL], 7500), *training),
-        _draw(True, rng, (coco[error < ROUGHEST_CHECK], 3500), *validation),
+        _draw(False, rng, (coco, 7500), *training),
+        _draw(True, rng, (coco, 3500), *validation),
     )
     return see(features, drawn[0], rng, head), see(features, drawn[1], rng, head)
 
