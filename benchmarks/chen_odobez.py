@@ -19,7 +19,7 @@ TRACK, OFF = Settings(adapt_to="track"), Settings(adapt=False)
 SWEEPS = {
     "manifold_weight": (0, 0.3, 3, 10),
     "coupling_weight": (0, 0.1, 2, 10),
-    "walking_weight": (0, 0.1, 2, 10),
+    "walking_weight": (0, 0.1, 0.5, 10),
 }
 
 TABLES: dict[str, Method] = {

@@ -2,7 +2,7 @@
 # and launch with config:=COPY.
 /**:
   ros__parameters:
-    # network (learned features) or hog (the papers' form, with about twice the error).
+    # network (learned features) or hog (the papers' form, which errs far more).
     features: network
     # A folder made by `head-body-pose train`; empty for the package's own models.
     models: ""
@@ -38,4 +38,4 @@
     # The weights of Chen & Odobez's terms: alpha, beta and gamma.
     manifold_weight: 1.0
     coupling_weight: 0.5
-    walking_weight: 0.5
+    walking_weight: 1.5

@@ -72,6 +72,7 @@ def draw(result: Result) -> np.ndarray:
             _arrow(image, at, upright @ nose * side, HEAD_COLOUR, weight)
             dials.pop()
         for centre, angle, colour in dials:
+            centre = np.maximum(centre, (0, DIAL_TILT * radius))  # a head may touch the top edge
             if not math.isnan(angle):
                 axes = _pixel(radius * np.array([1, DIAL_TILT]))
                 turn = math.degrees(math.atan2(upright[1, 0], upright[0, 0]))

@@ -63,7 +63,7 @@ class Settings(Checked):
         0.5, "Beta: how strongly the head and the body agree.", limits=(0.0, 100.0)
     )
     walking_weight: float = setting(
-        0.5, "Gamma: how strongly the body follows the walking direction.", limits=(0.0, 100.0)
+        1.5, "Gamma: how strongly the body follows the walking direction.", limits=(0.0, 100.0)
     )
     threads: int = setting(
         1, "Threads for the networks. One uses the least CPU time.", limits=(1, 64)

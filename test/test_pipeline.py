@@ -120,6 +120,13 @@ def test_someone_who_vanishes_is_held_briefly_and_less_surely(portrait):
     assert np.isnan(lost.angles).all()
 
 
+def test_intervals_widen_for_someone_behind_another(portrait, pipeline):
+    image, box = portrait
+    nearer = Track("b", box + np.array([40, -10, 40, 2]))
+    behind = Pipeline().process(Frame(0, image, [Track("a", box), nearer]))[0].people[0]
+    assert behind.half_widths[0] > 2 * pipeline.still(image, box).people[0].half_widths[0]
+
+
 def test_intervals_widen_for_a_small_person(portrait, pipeline):
     image, box = portrait
     small = cv2.resize(image, None, fx=1 / 16, fy=1 / 16, interpolation=cv2.INTER_AREA)

@@ -74,7 +74,7 @@ def _gaussian(miss: np.ndarray, variance: np.ndarray) -> np.ndarray:
 
 
 def _couple(energy: Energy, samples: Samples, yaws: np.ndarray, weight: float) -> None:
-    """Couple a head that looks ahead or is turned impossibly far, and never one that looks aside."""
+    """Couple a head that looks ahead or is turned impossibly far, never one that looks aside."""
     count, spreads = len(yaws), samples.spreads
     rows, weights = np.arange(count), weight * samples.usable.all(1)
     turn = np.abs(wrap(yaws[:, HEAD] - yaws[:, BODY]))
@@ -102,8 +102,13 @@ class Correction:
     coefficients: np.ndarray  # (2, N, 2)
 
     @classmethod
-    def fit(cls, samples: Samples, weights: Weights, people: float = 1.0) -> Correction:
-        """Each term is a mean, as in the paper: one person's frames repeat the same errors."""
+    def fit(
+        cls, samples: Samples, weights: Weights, people: float = 1.0, newest: float = 0.0
+    ) -> Correction:
+        """Each term is a mean, as in the paper: one person's frames repeat the same errors.
+
+        `newest` is the further weight, in people, of the last sample's walking direction.
+        """
         count, yaws = len(samples.means), direction_of(samples.means)
         bodies, likeness = np.arange(count), _likeness(samples, samples)
         usable, spreads = samples.usable.T, samples.spreads.T
@@ -116,9 +121,12 @@ class Correction:
             share = people * weights.manifold / max(neighbours[cue].sum(), 1)
             energy.add_manifold(rows, share * neighbours[cue] * likeness[cue] ** MANIFOLD_FALLOFF)
         _couple(energy, samples, yaws, people * weights.coupling / count)
-        share = people * weights.walking / max(np.isfinite(samples.walks[:, 1]).sum(), 1)
+        shares = np.full(count, people / max(np.isfinite(samples.walks[:, 1]).sum(), 1))
+        shares[-1] += newest
         energy.add_labels(
-            bodies, share * _walking_trust(samples, yaws), unit_vectors(samples.walks[:, 0])
+            bodies,
+            weights.walking * shares * _walking_trust(samples, yaws),
+            unit_vectors(samples.walks[:, 0]),
         )
 
         coefficients = energy.minimise(

@@ -27,7 +27,8 @@ class TrackWindow:
         due = not self._kept or stamp - self._kept[-1][0] > self._seconds / WINDOW_SAMPLES - 1e-3
         if due and sample.usable[0, BODY]:
             self._kept.append((stamp, sample))
-        return Correction.fit(window, self._weights).apply(sample)
+        # Only this frame's walk tells the part of its error that the window does not share.
+        return Correction.fit(window, self._weights, newest=1.0).apply(sample)
 
 
 def adapt_whole_track(samples: Samples, weights: Weights) -> Samples:

@@ -31,6 +31,7 @@ class Evidence:
     head: HeadBox
     sample: Samples  # of one
     present: np.ndarray  # (2,) whether a body and a head show
+    hidden: float  # the share of the box that is behind a nearer one
     face_weights: np.ndarray  # (K,) GLLiM's posterior
     face_poses: np.ndarray  # (K, 3)
     face_spreads: np.ndarray  # (3,) calibrated standard deviations
@@ -66,7 +67,8 @@ class Observer:
 
         present = np.column_stack([body_crops.presence, head_crops.presence]) > PRESENT
         present[:, HEAD] &= present[:, BODY] | (head_crops.presence > SURE_HEAD)
-        usable = present & ~_occluded(view.boxes)[:, None]
+        hidden = _hidden_shares(view.boxes)
+        usable = present & (hidden <= OCCLUDED)[:, None]
         usable[:, HEAD] &= [head.score > FOUND for head in heads]
         walks = self._walks(view, trails) if self._velocity else [None] * len(heads)
         samples = Samples(
@@ -87,6 +89,7 @@ class Observer:
                 head=head,
                 sample=sample,
                 present=present[row],
+                hidden=hidden[row],
                 face_weights=faces.weights[row],
                 face_poses=faces.means[row, :, :3],
                 face_spreads=face_spreads[row],
@@ -113,8 +116,8 @@ class Observer:
         return walks
 
 
-def _occluded(boxes: np.ndarray) -> np.ndarray:
+def _hidden_shares(boxes: np.ndarray) -> np.ndarray:
     """Of two people who overlap, the one whose box is taller is taken to be nearer."""
     sizes = size_of(boxes)
     hidden = intersection(boxes[:, None], boxes) * (sizes[:, 1:] < sizes[:, 1])
-    return hidden.max(1) > OCCLUDED * sizes.prod(1)
+    return hidden.max(1) / sizes.prod(1)

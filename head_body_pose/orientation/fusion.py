@@ -17,6 +17,8 @@ FACE_FADES = np.radians(85)  # from here to FACE_LIMIT, GLLiM hands the yaw over
 TILT_UNKNOWN = np.radians(40)  # a wider half-width of pitch or roll says nothing of use
 # Someone who passes behind another keeps their angles for this many seconds, ever less surely.
 BRIDGE, DOUBT_RATE = 0.62, np.radians(120)
+# A crop cannot know that it shows the person in front. From errors on rendered crossings.
+HIDDEN_WIDENING = 2.0
 FLICKER = 0.6  # the part of an error that changes from frame to frame
 BODY_MOTION = Motion(np.radians([14, 75]) ** 2, np.array([0.8, 0.2]), outliers=0.05)
 HEAD_MOTION = Motion(np.radians([5, 130]) ** 2, np.array([0.88, 0.12]), outliers=0.01)
@@ -39,7 +41,7 @@ class Fusion:
             widths[0] = spreads[BODY]
         if evidence.present[HEAD]:
             angles[1:], widths[1:] = self._update_head(stamp, evidence, yaws[HEAD], spreads[HEAD])
-        widths *= WIDTH_PER_SPREAD
+        widths *= WIDTH_PER_SPREAD * (1 + HIDDEN_WIDENING * evidence.hidden**2)
         seen = np.isfinite(widths)
         self._last[:, seen] = np.array([angles, widths, np.full(4, stamp)])[:, seen]
         unseen_for = stamp - self._last[2]
