@@ -95,20 +95,20 @@ class Pipeline:
     def run_offline(self, frames: Callable[[], Iterable[Frame]]) -> Iterator[Result]:
         """Head paths and adaptation from whole tracks. Reads the frames thrice, and keeps none."""
         tracker = HeadTracker(lag=math.inf)
-        heads = [tracker.update(self.look(frame)) for frame in frames()]
+        tracked = [(view.frame.tracks, tracker.update(view)) for view in map(self.look, frames())]
+
+        def views() -> Iterator[View]:
+            for frame, (tracks, _) in zip(frames(), tracked):
+                yield self._view(replace(frame, tracks=tracks))
+
         evidence = [
-            (
-                frame.stamp,
-                self.observer.observe(self.look(frame), [head.decide() for head in open_heads]),
-            )
-            for frame, open_heads in zip(frames(), heads)
+            (view.frame.stamp, self.observer.observe(view, [head.decide() for head in heads]))
+            for view, (_, heads) in zip(views(), tracked)
         ]
         adapted = self._estimator.adapt_whole_tracks(evidence)
-        for frame, (stamp, seen) in zip(frames(), evidence):
-            view = self.look(frame)
-            people = self._estimator.orient(
-                stamp, seen, [adapted[person] for person in seen], view.camera_pose
-            )
+        for view, (stamp, seen) in zip(views(), evidence):
+            samples = [adapted[person] for person in seen]
+            people = self._estimator.orient(stamp, seen, samples, view.camera_pose)
             yield Result(view.frame, view.lens, people, view.skipped)
 
     def _decided(self, until: float) -> list[tuple[View, list[HeadBox]]]:

@@ -42,6 +42,16 @@ def test_run_writes_a_row_for_each_box_and_a_video(folder, caplog, options):
     assert cv2.VideoCapture("out.mp4").get(cv2.CAP_PROP_FRAME_COUNT) == 3
 
 
+@pytest.mark.parametrize("options", [[], ["--offline"]])
+def test_detections_without_ids_get_ids_and_angles(folder, options):
+    (folder / "tracks.txt").write_text(
+        "".join(f"{frame},-1,20,15,345,495\n" for frame in (1, 2, 3))
+    )
+    assert main([*RUN, "--out", "out.csv", *options]) == 0
+    rows = rows_of(folder / "out.csv")
+    assert [(row["id"], bool(row["head_yaw"])) for row in rows] == [("person_1", True)] * 3
+
+
 def test_a_camera_pose_gives_headings(folder):
     (folder / "pose.yaml").write_text(
         "translation: [0, 0, 1]\nrotation_xyzw: [0.5, -0.5, 0.5, -0.5]"
