@@ -62,7 +62,7 @@ def draw(result: Result) -> np.ndarray:
             at[None], result.lens, result.frame.camera_pose or LEVEL_POSE
         ).upright[0]
         side = size_of(head)[0]
-        radius, weight = float(np.clip(1.3 * side, 16, 80)), 1 + int(side > 14) + int(side > 60)
+        radius, weight = float(np.clip(1.3 * side, 16, 80)), 2 + int(side > 60)
         dials = [
             (centre_of(box), body_yaw, BODY_COLOUR),
             (at - upright[:, 1] * (side + radius) / 2, yaw, HEAD_COLOUR),
