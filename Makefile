@@ -4,7 +4,7 @@ IN_ROS := scripts/with-ros
 .PHONY: demo test lint build clean
 
 demo: build $(FOOTAGE)
-	$(IN_ROS) python demo/play.py $(FOOTAGE) demo/tracks.txt demo.mp4
+	$(IN_ROS) python demo/play.py $(FOOTAGE) demo.mp4
 
 test: lint build
 	$(IN_ROS) python test/ros/build_interfaces.py

@@ -11,7 +11,10 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={f"{PACKAGE}.models": ["*/*.npz", "*/*.onnx", "MODEL_CARD.md"]},
+    package_data={
+        f"{PACKAGE}.models": ["*/*.npz", "*/*.onnx", "MODEL_CARD.md"],
+        f"{PACKAGE}.bags": ["msg/*.msg"],
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
@@ -20,10 +23,13 @@ setup(
     ],
     # For pip. colcon installs none of these, so a robot keeps its distribution's.
     install_requires=[
+        "matplotlib>=3.5",
         "numpy>=1.21",
         "onnxruntime>=1.12",
         "opencv-python-headless>=4.5",
+        "pillow",
         "pyyaml",
+        "rosbags>=0.11.9,<0.12",
         "rosbags-image",
         "scipy>=1.8",
         "tqdm",
@@ -46,6 +52,7 @@ setup(
             f"head_body_pose_node = {PACKAGE}.ros.main:combined",
             f"head_tracker_node = {PACKAGE}.ros.main:head_tracker",
             f"orientation_estimator_node = {PACKAGE}.ros.main:orientation_estimator",
+            f"attention_node = {PACKAGE}.ros.main:attention",
         ]
     },
 )

@@ -4,31 +4,41 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from head_body_pose.commands.arguments import build_parser
+from head_body_pose.commands.sources import Source, open_source
+from head_body_pose.evaluation.scores import GUESS, difference
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.pipeline import Result
-from head_body_pose.recordings.camera_files import read_camera_pose, read_lens
-from head_body_pose.recordings.footage import Footage, Sequence
-from head_body_pose.recordings.people_files import frame_number, read_tracks, track_id
+from head_body_pose.recordings.people_files import frame_number, track_id
 from head_body_pose.recordings.tables import read_table
 
 DATA = Path(os.environ.get("HEAD_BODY_POSE_DATA", Path(__file__).parents[2] / "shared" / "data"))
-GUESS = 90.0  # the error that a missing answer counts as
 Truth = dict[tuple[int, str], list[float]]
 
 
-def open_sequence(folder: Path) -> Sequence:
-    lens, pose = folder / "camera.yaml", folder / "camera_pose.yaml"
-    return Sequence(
-        Footage(folder / "video.mp4"),
-        read_tracks(folder / "tracks.txt"),
-        read_lens(lens) if lens.exists() else None,
-        read_camera_pose(pose) if pose.exists() else None,
-    )
+FILES = {"--tracks": "tracks.txt", "--camera": "camera.yaml", "--camera-pose": "camera_pose.yaml"}
+
+
+def source_options(folder: Path, tracks: bool = True) -> list[str]:
+    """For the command line: a sequence's video, and the files that come with it."""
+    names = {
+        option: folder / name for option, name in FILES.items() if tracks or option != "--tracks"
+    }
+    return [
+        str(folder / "video.mp4"),
+        *(f"{o}={path}" for o, path in names.items() if path.exists()),
+    ]
+
+
+def open_sequence(folder: Path, tracks: bool = True) -> Source:
+    arguments = build_parser().parse_args(["run", *source_options(folder, tracks), "--out="])
+    return open_source(arguments.sources[0], arguments, ExitStack(), print)
 
 
 def read_truth(folder: Path) -> Truth:
@@ -71,7 +81,7 @@ class Answers:
     def errors(self, angle: str) -> np.ndarray:
         """NaN where there is no answer."""
         column = ANGLES.index(angle)
-        return np.abs((self.angles[:, column] - self.truth[:, column] + 180) % 360 - 180)
+        return np.abs(difference(self.angles[:, column], self.truth[:, column]))
 
     def error(self, angle: str) -> float:
         return float(np.nan_to_num(self.errors(angle), nan=GUESS).mean())

@@ -75,8 +75,10 @@ def main() -> None:
     subjects = parser.parse_args().subjects
     prima = Examples.joined([read_prima(DATA / part / "prima", 15) for part in ("train", "test")])
     faces = prima.head * (1, 1, FACE_MARGIN)
-    prima, frame = replace(prima, head=faces), [Patch.of_box(prima.box[0], np.eye(2))]
-    detectors = {kind: store.load_features(store.PACKAGED, kind) for kind in ("hog", "network")}
+    prima, frame = replace(prima, head=faces), Patch.of_box(prima.box[:1], np.eye(2))
+    detectors = {
+        kind: store.ModelFolder(store.PACKAGED, kind).features() for kind in ("hog", "network")
+    }
     heads = [
         np.array(
             [one.scan(read_image(path), frame).head_candidates()[0][0, :3] for path in prima.images]
@@ -97,14 +99,15 @@ def main() -> None:
         gllim = replace(gllim, gains=gllim.gains.astype(np.float32))
         for row in np.flatnonzero(prima.group == subject):
             image = read_image(prima.images[row])
-            patches = [
+            crops = [
                 _face_in(image, found[row], [first, fine, fine])
                 for found, first in zip(heads, coarse)
             ]
-            patches += [
+            crops += [
                 Patch.of_square(faces[row] + shift * steps[row], np.eye(2)) for shift in SHIFTS
             ]
-            vectors, above = features.heads(image, patches)[1], np.full(len(patches), 0.03)
+            patches = Patch(np.array([c.centre for c in crops]), np.array([c.axes for c in crops]))
+            vectors, above = features.heads(image, patches)[1], np.full(len(crops), 0.03)
             found = (
                 gllim.posterior(vectors),
                 refine(features, gllim, image, patches, vectors, above),

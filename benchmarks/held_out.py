@@ -136,7 +136,7 @@ def main() -> None:
     parser.add_argument("--features", default="network")
     parser.add_argument("--models", default="")
     arguments = parser.parse_args()
-    corpus = Corpus(DATA / "train", DATA / "train" / "fairface", arguments.work, "")
+    corpus = Corpus(DATA / "train", DATA / "train" / "fairface", arguments.work, "", DATA)
     pipeline = Pipeline(Settings(arguments.features, arguments.models))
     rendered(pipeline, corpus)
     coco(pipeline, corpus)

@@ -59,7 +59,7 @@ def settling(answers: Answers) -> float:
 def whole_track_share(recording: Recording) -> float:
     """The time taken, as a share of what the same samples would last at 25 Hz."""
     start = time.process_time()
-    samples = len(Estimator(ON).adapt_whole_tracks(recording.frames))
+    samples = len(Estimator().adapt_whole_tracks(recording.frames, ON))
     return 100 * (time.process_time() - start) / (samples / 25)
 
 

@@ -34,7 +34,7 @@ class Recording:
     def observe(cls, folder: Path, settings: Settings) -> Recording:
         pipeline = Pipeline(settings)
         frames = [
-            (frame.stamp, pipeline.observer.observe(view, heads))
+            (frame.stamp, pipeline.observer.observe(view, heads, velocity=True))
             for frame in open_sequence(folder).frames()
             for view, heads in pipeline.track_heads(pipeline.look(frame))
         ]
@@ -85,13 +85,15 @@ class Recording:
     def adapted(
         self, settings: Settings, whole_tracks: bool = False
     ) -> Iterator[tuple[float, list[Evidence], list[Samples]]]:
-        estimator = Estimator(settings)
-        whole = estimator.adapt_whole_tracks(self.frames) if whole_tracks else None
+        estimator = Estimator()
+        whole = estimator.adapt_whole_tracks(self.frames, settings) if whole_tracks else None
         for stamp, people in self.play():
             yield (
                 stamp,
                 people,
-                [whole[one] for one in people] if whole else estimator.adapt(stamp, people),
+                [whole[one] for one in people]
+                if whole
+                else estimator.adapt(stamp, people, settings),
             )
 
     def unfiltered(self, settings: Settings, whole_tracks: bool = False) -> Answers:
@@ -103,7 +105,7 @@ class Recording:
 
     def product(self, settings: Settings, whole_tracks: bool = False) -> Answers:
         """What `run` gives."""
-        estimator = Estimator(settings)
+        estimator = Estimator()
         people = [
             one
             for frame in self.adapted(settings, whole_tracks)

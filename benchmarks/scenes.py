@@ -141,7 +141,7 @@ def main() -> None:
     )
     parser.add_argument("--split", choices=SPLITS, default="report")
     arguments = parser.parse_args()
-    corpus = Corpus(DATA / "train", arguments.faces, arguments.work, "")
+    corpus = Corpus(DATA / "train", arguments.faces, arguments.work, "", DATA)
     renderer, wardrobe = Renderer(corpus.bodies), corpus.wardrobe(validation=True)
     for kind, (make, count) in enumerate(SCENES.items()):
         for index in range(count):

@@ -8,6 +8,16 @@
     models: ""
     # Threads for the networks. One uses the least CPU time.
     threads: 1
+    # ONNX Runtime's execution provider, such as CUDA or OpenVINO.
+    provider: CPU
+    # False waits for a lifecycle manager to configure and activate the node.
+    autostart: true
+
+    # Where people come from: the tracks `topic`, or our `own` tracker. With auto it is the topic,
+    # if that is remapped or has had a publisher.
+    tracker: auto
+    # Seconds between runs of our person detector. Boxes are moved on in between.
+    detect_every: 0.1
 
     # Degrees across the image's longer side, assumed until a CameraInfo arrives.
     field_of_view: 65.0
@@ -39,3 +49,10 @@
     manifold_weight: 1.0
     coupling_weight: 0.5
     walking_weight: 1.5
+
+    # A file of things that people may attend to, such as config/targets.yaml.
+    targets: ""
+    # Seconds for which a new focus of attention must last before it counts.
+    dwell: 0.2
+    # Publish ROS4HRI's ids, regions, frames and gazes. They collide with its own detectors'.
+    ros4hri: false

@@ -1,4 +1,4 @@
-"""One frame's way from image and tracks to orientations."""
+"""One frame's way from an image to orientations and attention."""
 
 from __future__ import annotations
 
@@ -6,18 +6,22 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
-from head_body_pose.association import Association
-from head_body_pose.frames import Frame, View, check_crowd
-from head_body_pose.geometry.camera import Lens
+from head_body_pose.attention.stage import Attention, AttentionStage
+from head_body_pose.frames import Frame, View, check_frame
+from head_body_pose.geometry.camera import LEVEL_POSE, Lens
 from head_body_pose.heads.tracker import HeadBox, HeadTracker, OpenHead
-from head_body_pose.models import store
+from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.estimator import Estimator
 from head_body_pose.orientation.evidence import Observer
+from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
+from head_body_pose.people.association import Association
+from head_body_pose.people.detector import PersonDetector
+from head_body_pose.people.tracker import PeopleTracker
 from head_body_pose.scene_control import SceneControl
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
@@ -25,28 +29,30 @@ from head_body_pose.tracks import Track
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    frame: Frame
+    frame: Frame  # with the tracks that were used
     lens: Lens  # the one that was used: the frame's, rescaled, or an assumed one
     people: list[Orientation]
+    attention: Attention
     skipped: list[tuple[Track, str]]  # boxes that could not be used, each with the cause
 
 
 class Pipeline:
-    """Follows the people of one camera."""
+    """Follows the people of one camera. `settings` may be replaced, if only live ones change."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings = settings or Settings()
-        folder = Path(settings.models).expanduser() if settings.models else store.PACKAGED
-        self._models = store.load_models(folder, settings.features)
-        self._features = store.load_features(folder, settings.features, settings.threads)
-        self._association = Association()
-        self._tracker = HeadTracker(settings.head_lag)
-        self.observer = Observer(self._models, settings.velocity)
-        self._estimator = Estimator(settings)
-        self.scene = SceneControl(
-            self._estimator.scene, lambda: store.fingerprint(folder, settings.features)
-        )
+        self.settings = settings or Settings()
+        self.models = ModelFolder.of(self.settings)
+        self._features, self._predictors = self.models.features(), self.models.predictors()
+        self._people, self._association = PeopleTracker(), Association()
+        self._heads = HeadTracker(self.settings.head_lag)
+        self.observer, self._estimator = Observer(self._predictors), Estimator()
+        self._attention = AttentionStage()
+        self.scene = SceneControl(self._estimator.scene, self.models, lambda: self.settings)
         self._waiting: deque[tuple[View, list[OpenHead]]] = deque()
+
+    @cached_property
+    def detector(self) -> PersonDetector:
+        return self.models.person_detector()
 
     def process(self, frame: Frame) -> list[Result]:
         """The results that are due: this frame's, or with a `head_lag`, those of earlier frames."""
@@ -61,55 +67,76 @@ class Pipeline:
             yield from self.process(frame)
         yield from self.finish()
 
-    def still(self, image: np.ndarray, box: np.ndarray) -> Result:
-        """One person from one picture alone. Head and body are coupled, and no track is touched."""
-        view = self._view(Frame(0.0, image, [Track("", np.asarray(box, float))]))
-        heads = [head.decide() for head in HeadTracker().update(view)]
-        evidence = Observer(self._models, velocity=False).observe(view, heads)
-        estimator = Estimator(replace(self.settings, adapt_to="track"))
-        people = estimator.orient(0.0, evidence, estimator.adapt(0.0, evidence), view.camera_pose)
-        return Result(view.frame, view.lens, people, view.skipped)
-
     def look(self, frame: Frame) -> View:
-        check_crowd(len(frame.tracks))
-        tracks = self._association.identify(frame.stamp, frame.tracks)
+        """Who is in the frame."""
+        check_frame(frame)
+        if frame.tracks is None:
+            turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
+            tracks = self._people.track(
+                frame.stamp,
+                lambda: self.detector.detect(frame.image, turns),
+                self.settings.detect_every,
+            )
+        else:
+            tracks = self._association.identify(frame.stamp, frame.tracks)
         return self._view(replace(frame, tracks=tracks))
 
-    def _view(self, frame: Frame) -> View:
-        return View(frame, self._features, math.radians(self.settings.field_of_view))
-
     def track_heads(self, view: View) -> list[tuple[View, list[HeadBox]]]:
+        """Where their heads are, for each frame that is due."""
         stamp = view.frame.stamp
         restarted = self._waiting and stamp <= self._waiting[-1][0].frame.stamp
         earlier = self._decided(math.inf) if restarted else []
-        self._waiting.append((view, self._tracker.update(view)))
+        self._waiting.append((view, self._heads.update(view)))
         return earlier + self._decided(stamp - self.settings.head_lag + 1e-3)
 
     def orient(self, view: View, heads: list[HeadBox]) -> Result:
+        """Which way they face, and what they attend to."""
         stamp = view.frame.stamp
-        evidence = self.observer.observe(view, heads)
-        adapted = self._estimator.adapt(stamp, evidence)
+        evidence = self.observer.observe(view, heads, self.settings.velocity)
+        adapted = self._estimator.adapt(stamp, evidence, self.settings)
         people = self._estimator.orient(stamp, evidence, adapted, view.camera_pose)
-        return Result(view.frame, view.lens, people, view.skipped)
+        return self._attend(view, people, self._attention)
+
+    def still(self, image: np.ndarray, box: np.ndarray) -> Result:
+        """One person from one picture alone. No track is touched."""
+        frame = Frame(0.0, image, [Track("", np.asarray(box, float))])
+        check_frame(frame)
+        view = self._view(frame)
+        people = estimate_alone(view, self._predictors, self.settings)
+        return self._attend(view, people, AttentionStage())
 
     def run_offline(self, frames: Callable[[], Iterable[Frame]]) -> Iterator[Result]:
         """Head paths and adaptation from whole tracks. Reads the frames thrice, and keeps none."""
         tracker = HeadTracker(lag=math.inf)
-        tracked = [(view.frame.tracks, tracker.update(view)) for view in map(self.look, frames())]
+        tracked = [
+            (view.frame.tracks, tracker.update(view), view.bodies if view.tracks else None)
+            for view in map(self.look, frames())
+        ]
 
-        def views() -> Iterator[View]:
-            for frame, (tracks, _) in zip(frames(), tracked):
-                yield self._view(replace(frame, tracks=tracks))
+        def views() -> Iterator[tuple[View, list[HeadBox]]]:
+            for frame, (tracks, heads, bodies) in zip(frames(), tracked):
+                view = self._view(replace(frame, tracks=tracks))
+                if bodies:
+                    view.bodies = bodies
+                yield view, [head.decide() for head in heads]
 
         evidence = [
-            (view.frame.stamp, self.observer.observe(view, [head.decide() for head in heads]))
-            for view, (_, heads) in zip(views(), tracked)
+            (view.frame.stamp, self.observer.observe(view, heads, self.settings.velocity))
+            for view, heads in views()
         ]
-        adapted = self._estimator.adapt_whole_tracks(evidence)
-        for view, (stamp, seen) in zip(views(), evidence):
+        adapted = self._estimator.adapt_whole_tracks(evidence, self.settings)
+        for (view, _), (stamp, seen) in zip(views(), evidence):
             samples = [adapted[person] for person in seen]
             people = self._estimator.orient(stamp, seen, samples, view.camera_pose)
-            yield Result(view.frame, view.lens, people, view.skipped)
+            yield self._attend(view, people, self._attention)
+
+    def _view(self, frame: Frame) -> View:
+        return View(frame, self._features, math.radians(self.settings.field_of_view))
+
+    def _attend(self, view: View, people: list[Orientation], stage: AttentionStage) -> Result:
+        frame, camera = view.frame, view.camera_pose.position
+        attention = stage.update(frame.stamp, people, camera, frame.targets, self.settings.dwell)
+        return Result(frame, view.lens, people, attention, view.skipped)
 
     def _decided(self, until: float) -> list[tuple[View, list[HeadBox]]]:
         due = []

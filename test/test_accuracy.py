@@ -27,7 +27,7 @@ def test_nearly_every_box_gets_both_yaws(test_sets, name):
     answered = sum(
         np.isfinite(person.angles[:2]).all() for result in results for person in result.people
     )
-    assert answered >= 0.99 * sum(map(len, sequence.tracks.values()))
+    assert answered >= 0.99 * len((test_sets / name / "tracks.txt").read_text().split())
 
 
 def test_errors_wrap_and_a_missing_answer_counts_90():

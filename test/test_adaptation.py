@@ -28,9 +28,12 @@ def sample(body, head=None, walk=None, spreads=(15, 15), usable=True):
 
 
 def follow(samples, weights=DEFAULTS):
-    window = TrackWindow(8.0, weights)
+    window = TrackWindow()
     return np.degrees(
-        [direction_of(window.adapt(at / 10, one).means[0]) for at, one in enumerate(samples)]
+        [
+            direction_of(window.adapt(at / 10, one, 8.0, weights).means[0])
+            for at, one in enumerate(samples)
+        ]
     )
 
 
@@ -79,9 +82,9 @@ def test_a_whole_track_learns_from_a_walk_that_comes_later():
 
 
 def test_the_scene_carries_a_correction_to_a_newcomer_in_bounded_memory():
-    scene = SceneAdaptation(DEFAULTS)
+    scene = SceneAdaptation()
     for second in range(SCENE_SAMPLES + 10):
-        scene.adapt(second, [(second // 8, sample(60, walk=80))])
+        scene.adapt(second, [(second // 8, sample(60, walk=80))], DEFAULTS)
     assert len(scene.state.people) == SCENE_SAMPLES
     assert 66 < np.degrees(direction_of(scene.apply([sample(60)])[0].means[0, 0])) < 80
 

@@ -84,10 +84,10 @@ def test_models_of_a_later_format_or_cut_short_are_refused(tmp_path):
     arrays = dict(np.load(path))
     np.savez(path, **arrays | {"format_version": 99})
     with pytest.raises(InputError, match="format 99"):
-        store.load_models(tmp_path, "network")
+        store.ModelFolder(tmp_path, "network").predictors()
     for damaged in (path, path.with_name("body.onnx")):
         damaged.write_bytes(damaged.read_bytes()[:1000])
     with pytest.raises(InputError, match="not a model"):
-        store.load_models(tmp_path, "network")
+        store.ModelFolder(tmp_path, "network").predictors()
     with pytest.raises(InputError, match=r"body\.onnx"):
-        store.load_features(tmp_path, "network")
+        store.ModelFolder(tmp_path, "network").features()

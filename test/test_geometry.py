@@ -11,7 +11,8 @@ from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import pose_of, rotation_of, wrap
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL, LEVEL_POSE, CameraPose, Lens
 from head_body_pose.geometry.crops import PADDING, Patch
-from head_body_pose.geometry.ground import Trail, floor_places
+from head_body_pose.geometry.ground import Footing, Trail, is_whole
+from head_body_pose.geometry.ranging import Range
 from head_body_pose.geometry.sight import sights_through
 from head_body_pose.orientation.world import into_world
 from head_body_pose.tracks import Track
@@ -69,7 +70,8 @@ def test_a_world_orientation_comes_back_through_any_lens_and_camera_pose(seed, l
         head=SimpleNamespace(track=Track("", np.zeros(4))),
         world_from_sight=sights.world_from_sight[0],
         body_bearing=sights.bearing[0],
-        head_angle=0.25 / np.linalg.norm(seen),
+        range=Range.by_size(0.25 / np.linalg.norm(seen)),
+        baselines=[],
     )
     found = into_world(evidence, angles, np.ones(4), camera)
     assert np.degrees(Rotation.from_matrix(found.world_from_head.T @ head).magnitude()) < 0.1
@@ -85,7 +87,8 @@ def test_a_head_of_unknown_pitch_and_roll_is_level_in_the_world(yaw, tilt):
         head=SimpleNamespace(track=Track("", np.zeros(4))),
         world_from_sight=sights.world_from_sight[0],
         body_bearing=0.0,
-        head_angle=0.1,
+        range=Range.by_size(0.1),
+        baselines=[],
     )
     found = into_world(evidence, np.array([0, yaw, np.nan, np.nan]), np.ones(4), camera)
     np.testing.assert_allclose(found.world_from_head[:, 2], [0, 0, 1], atol=1e-9)
@@ -132,7 +135,8 @@ def walks(path, height=1.7, camera_at=lambda _: (0, 0, 1.2), noise=0.0):
         (x1, y1), (x2, y2) = project(lens, ends @ camera.world_from_camera)
         box = np.array([(x1 + x2) / 2 - 15, y1, (x1 + x2) / 2 + 15, y2]) + rng.normal(0, noise, 4)
         down = np.array([[x2 - x1, box[3] - box[1]]])
-        seen.append(trail.walk(stamp, floor_places(box[None], down, lens, camera)[0], 1.2))
+        places = Footing.of(box[None], down, lens, camera).places[0]
+        seen.append(trail.walk(stamp, places if is_whole(box[None], lens)[0] else None, 1.2))
     return seen
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from head_body_pose.settings import NodeSettings, Settings
+from head_body_pose.settings import InputSettings, NodeSettings, Settings
 
 PACKAGE = Path(__file__).parents[1] / "head_body_pose"
 ROS = ("rclpy", "launch", "ament_", "rcl_", "tf2", "head_body_pose.ros")
@@ -33,7 +33,7 @@ def imports(path):
     ("allowed", "forbidden"),
     [
         (
-            ("ros/",),
+            ("ros/", "commands/play.py"),
             lambda name: name.startswith(ROS) or name.split(".")[0].endswith(("_msgs", "_srvs")),
         ),
         (("training/", "rendering/", "commands/train.py"), lambda name: name.startswith(TRAINING)),
@@ -55,7 +55,7 @@ def test_the_models_fit_in_25_megabytes():
 
 
 def test_the_config_file_and_the_reference_list_every_parameter_at_its_default():
-    defaults = asdict(Settings()) | asdict(NodeSettings())
+    defaults = asdict(Settings()) | asdict(InputSettings()) | asdict(NodeSettings())
     config = yaml.safe_load((PACKAGE.parent / "config" / "head_body_pose.yaml").read_text())
     assert config["/**"]["ros__parameters"] == defaults
     page = (PACKAGE.parent / "docs" / "nodes.md").read_text()

@@ -4,11 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation, Slerp
 
-from head_body_pose.association import Association
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL
 from head_body_pose.geometry.transforms import TooEarly, Transforms, rigid
-from head_body_pose.messages.placement import place_camera
+from head_body_pose.messages.placement import Surroundings
+from head_body_pose.people.association import Association
+from head_body_pose.settings import InputSettings
 from head_body_pose.tracks import Track
 
 STILL = np.array([0.0, 0, 0, 0, 0, 0, 1])
@@ -76,8 +77,8 @@ def test_only_a_frame_that_stands_still_allows_walking(known, target, frame, fix
     tree, complaints = Transforms(), []
     for name in known:
         tree.add(name, "camera", None, np.array([0, 0, 1, 0.5, -0.5, 0.5, -0.5]))
-    placed = place_camera(
-        lambda name: tree.lookup(name, "camera", 0), "camera", "odom", target, complaints.append
+    placed = Surroundings(InputSettings(), complaints.append).place(
+        "camera", target, 0, tree.lookup
     )
     assert (placed.frame, placed.camera_pose and placed.camera_pose.fixed_world) == (frame, fixed)
     assert bool(complaints) == complains

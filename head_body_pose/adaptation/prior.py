@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,15 @@ class YawPrior:
     def predict(self, embeddings: np.ndarray) -> np.ndarray:
         """(N, 2) expected cosine and sine: the shorter, the less sure."""
         return (self._basis(embeddings) @ self.weights).astype(float)
+
+    def pulled(self, embeddings: np.ndarray, yaw: np.ndarray, stiffness: float) -> YawPrior:
+        """Toward further labels, by a ridge regression on what it gets wrong."""
+        basis = self._basis(embeddings).astype(float)
+        change = np.linalg.solve(
+            basis.T @ basis + stiffness * len(basis) * np.eye(basis.shape[1]),
+            basis.T @ (unit_vectors(yaw) - basis @ self.weights),
+        )
+        return replace(self, weights=(self.weights + change).astype("f4"))
 
     @classmethod
     def fit(

@@ -25,8 +25,7 @@ class SceneState:
 
 
 class SceneAdaptation:
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
+    def __init__(self) -> None:
         self.frozen = False
         self.reset()
 
@@ -38,16 +37,22 @@ class SceneAdaptation:
             self._kept.extend(zip(start.people.tolist(), start.correction.basis.each()))
         self._last_stamp = self._refitted_at = -np.inf
 
-    def adapt(self, stamp: float, people: Sequence[tuple[object, Samples]]) -> list[Samples]:
+    def adapt(
+        self, stamp: float, people: Sequence[tuple[object, Samples]], weights: Weights
+    ) -> list[Samples]:
         """`people` pairs a sample with anything that is the same for the same person."""
         if stamp <= self._last_stamp and not self.frozen:
             self.reset(self._start)
         self._last_stamp = stamp
-        if stamp - self._refitted_at > REFIT_EVERY - 1e-3 and self.learn(people, ADDED_PER_REFIT):
+        if stamp - self._refitted_at > REFIT_EVERY - 1e-3 and self.learn(
+            people, weights, ADDED_PER_REFIT
+        ):
             self._refitted_at = stamp
         return self.apply([sample for _, sample in people])
 
-    def learn(self, people: Sequence[tuple[object, Samples]], most: int = SCENE_SAMPLES) -> bool:
+    def learn(
+        self, people: Sequence[tuple[object, Samples]], weights: Weights, most: int = SCENE_SAMPLES
+    ) -> bool:
         """Take in an even selection of the usable samples; false if there were none to take."""
         usable = [person for person in people if person[1].usable[0, BODY]]
         if self.frozen or not usable:
@@ -57,7 +62,7 @@ class SceneAdaptation:
         shown = np.array([numbers.setdefault(person, len(numbers)) for person, _ in self._kept])
         looks = np.minimum(np.bincount(shown) / SAMPLES_PER_PERSON, 1).sum()
         samples = Samples.joined([sample for _, sample in self._kept])
-        self.state = SceneState(Correction.fit(samples, self._weights, SHARED_ERROR * looks), shown)
+        self.state = SceneState(Correction.fit(samples, weights, SHARED_ERROR * looks), shown)
         return True
 
     def apply(self, samples: list[Samples]) -> list[Samples]:

@@ -15,20 +15,19 @@ WHOLE_TRACK_SAMPLES = 120
 class TrackWindow:
     """Causal adaptation of one person, at a cost that does not grow with the track's age."""
 
-    def __init__(self, seconds: float, weights: Weights) -> None:
-        self._seconds, self._weights = seconds, weights
+    def __init__(self) -> None:
         self._kept: deque[tuple[float, Samples]] = deque()
 
-    def adapt(self, stamp: float, sample: Samples) -> Samples:
+    def adapt(self, stamp: float, sample: Samples, seconds: float, weights: Weights) -> Samples:
         # The millisecond keeps rounding in the stamps from deciding.
-        while self._kept and stamp - self._kept[0][0] > self._seconds + 1e-3:
+        while self._kept and stamp - self._kept[0][0] > seconds + 1e-3:
             self._kept.popleft()
         window = Samples.joined([*(kept for _, kept in self._kept), sample])
-        due = not self._kept or stamp - self._kept[-1][0] > self._seconds / WINDOW_SAMPLES - 1e-3
+        due = not self._kept or stamp - self._kept[-1][0] > seconds / WINDOW_SAMPLES - 1e-3
         if due and sample.usable[0, BODY]:
             self._kept.append((stamp, sample))
         # Only this frame's walk tells the part of its error that the window does not share.
-        return Correction.fit(window, self._weights, newest=1.0).apply(sample)
+        return Correction.fit(window, weights, newest=1.0).apply(sample)
 
 
 def adapt_whole_track(samples: Samples, weights: Weights) -> Samples:

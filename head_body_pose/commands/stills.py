@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections import Counter
+from contextlib import closing
 from functools import lru_cache
 
 from tqdm import tqdm
 
-from head_body_pose.commands.main import settings_from
-from head_body_pose.commands.outputs import csv_rows, protect_inputs, report_skipped
+from head_body_pose.commands.arguments import settings_from
+from head_body_pose.commands.outputs import Complaints, csv_rows, protect_inputs
 from head_body_pose.errors import InputError
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.recordings.people_files import read_boxes
 from head_body_pose.recordings.pictures import load_picture
 from head_body_pose.recordings.results import STILL_COLUMNS, result_rows
 from head_body_pose.recordings.tables import as_text
+from head_body_pose.settings import Settings
 
 
 def execute(arguments: Namespace) -> None:
@@ -25,16 +26,21 @@ def execute(arguments: Namespace) -> None:
         raise InputError(
             f"{boxes[0][1]} and all other pictures are missing; name them relative to the table"
         )
-    pipeline, load = Pipeline(settings_from(arguments)), lru_cache(maxsize=1)(load_picture)
-    skipped: Counter[str] = Counter()
-    with csv_rows(arguments.out, STILL_COLUMNS) as write:
+    pipeline, load = (
+        Pipeline(settings_from(arguments, Settings)),
+        lru_cache(maxsize=1)(load_picture),
+    )
+    with (
+        closing(Complaints("no angles: ")) as complain,
+        csv_rows(arguments.out, STILL_COLUMNS) as write,
+    ):
         for name, path, person in tqdm(boxes, unit="person", leave=False, disable=None):
             row = {"image": as_text(name)}
             try:
                 result = pipeline.still(load(path), person.box)
                 row |= next(result_rows(result))
-                skipped.update(cause for _, cause in result.skipped)
+                for _, cause in result.skipped:
+                    complain(cause)
             except InputError as error:
-                skipped[str(error)] += 1
+                complain(str(error))
             write([row])
-    report_skipped(skipped)

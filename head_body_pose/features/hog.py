@@ -35,7 +35,7 @@ def _description(vectors: list[np.ndarray], sizes: np.ndarray) -> Description:
 
 
 class HogScan:
-    def __init__(self, detector: HeadDetector, image: np.ndarray, people: list[Patch]) -> None:
+    def __init__(self, detector: HeadDetector, image: np.ndarray, people: Patch) -> None:
         self._detector, self._image, self._people = detector, image, people
 
     def bodies(self) -> Description:
@@ -50,10 +50,10 @@ class HogFeatures:
     def __init__(self, detector: HeadDetector) -> None:
         self._detector = detector
 
-    def scan(self, image: np.ndarray, people: list[Patch]) -> HogScan:
+    def scan(self, image: np.ndarray, people: Patch) -> HogScan:
         return HogScan(self._detector, image, people)
 
-    def heads(self, image: np.ndarray, heads: list[Patch]) -> tuple[Description, np.ndarray]:
+    def heads(self, image: np.ndarray, heads: Patch) -> tuple[Description, np.ndarray]:
         vectors = [head_vector(image, head) for head in heads]
         faces = np.array([face_vector(image, head) for head in heads])
         return _description(vectors, log_sizes(heads, 48)), faces

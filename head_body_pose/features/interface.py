@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,6 +19,10 @@ class Description:
     cues: np.ndarray  # (N, C) whatever tells how large the errors will be
     presence: np.ndarray  # (N,) the probability that the crop shows what it should
 
+    @classmethod
+    def joined(cls, parts: Sequence[Description]) -> Description:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts))))
+
 
 class Scan(Protocol):
     """The people in one image."""
@@ -29,12 +34,12 @@ class Scan(Protocol):
 
 
 class Features(Protocol):
-    def scan(self, image: np.ndarray, people: list[Patch]) -> Scan: ...
+    def scan(self, image: np.ndarray, people: Patch) -> Scan: ...
 
-    def heads(self, image: np.ndarray, heads: list[Patch]) -> tuple[Description, np.ndarray]:
+    def heads(self, image: np.ndarray, heads: Patch) -> tuple[Description, np.ndarray]:
         """The heads, and (N, F) vectors of their faces for GLLiM."""
 
 
-def log_sizes(patches: list[Patch], plenty: float) -> np.ndarray:
+def log_sizes(patches: Patch, plenty: float) -> np.ndarray:
     """A cue: how few pixels there are, up to the height at which more stop helping."""
-    return np.log(np.minimum([patch.extent[1] / plenty for patch in patches], 1.0))
+    return np.log(np.minimum(patches.extent[:, 1] / plenty, 1.0))

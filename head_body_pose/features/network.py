@@ -5,11 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
-from head_body_pose.errors import InputError
 from head_body_pose.features.interface import Description, log_sizes
 from head_body_pose.geometry.crops import Patch
+from head_body_pose.models.sessions import Runtime
 
 BODY_INPUT = (64, 128)  # width and height
 HEAD_INPUT = (64, 64)
@@ -22,25 +21,16 @@ BATCH = 16  # larger batches only take more memory
 
 def body_patch(person: Patch) -> Patch:
     """What the body network sees: narrow boxes keep their shape, and wide ones are squeezed."""
-    width, height = person.extent
-    return person.grown(BODY_MARGIN * np.array([max(1.0, height / 2 / width), 1.0]))
+    extent = person.extent[..., None, :]
+    return person.grown(BODY_MARGIN * np.maximum(extent[..., 1:] * (0.5, 1) / extent, 1))
 
 
 class _Network:
-    def __init__(self, path: Path, size: tuple[int, int], threads: int) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
-            self._session = onnxruntime.InferenceSession(
-                str(path), options, ["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise InputError(f"{path}: cannot load this network ({error})") from error
-        self._size = size
+    def __init__(self, path: Path, size: tuple[int, int], runtime: Runtime) -> None:
+        self._session, self._size = runtime.open(path), size
 
-    def run(self, image: np.ndarray, patches: list[Patch]) -> list[np.ndarray]:
-        crops = np.array([patch.cut(image, *self._size) for patch in patches])
+    def run(self, image: np.ndarray, patches: Patch) -> list[np.ndarray]:
+        crops = patches.cut_each(image, *self._size)
         batches = [
             self._session.run(None, {"crops": crops[start : start + BATCH]})
             for start in range(0, len(crops), BATCH)
@@ -49,8 +39,8 @@ class _Network:
 
 
 class NetworkScan:
-    def __init__(self, network: _Network, image: np.ndarray, people: list[Patch]) -> None:
-        self._patches = [body_patch(person) for person in people]
+    def __init__(self, network: _Network, image: np.ndarray, people: Patch) -> None:
+        self._patches = body_patch(people)
         vectors, doubts, presence, self._cells = network.run(image, self._patches)
         self._bodies = Description(
             vectors, np.column_stack([doubts, log_sizes(people, 128)]), presence
@@ -72,17 +62,15 @@ class NetworkScan:
 
 
 class NetworkFeatures:
-    def __init__(self, folder: Path, threads: int = 1) -> None:
-        self._body = _Network(folder / "body.onnx", BODY_INPUT, threads)
-        self._head = _Network(folder / "head.onnx", HEAD_INPUT, threads)
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        self._body = _Network(folder / "body.onnx", BODY_INPUT, runtime)
+        self._head = _Network(folder / "head.onnx", HEAD_INPUT, runtime)
 
-    def scan(self, image: np.ndarray, people: list[Patch]) -> NetworkScan:
+    def scan(self, image: np.ndarray, people: Patch) -> NetworkScan:
         return NetworkScan(self._body, image, people)
 
-    def heads(self, image: np.ndarray, heads: list[Patch]) -> tuple[Description, np.ndarray]:
-        vectors, doubts, presence = self._head.run(
-            image, [head.grown(HEAD_MARGIN) for head in heads]
-        )
+    def heads(self, image: np.ndarray, heads: Patch) -> tuple[Description, np.ndarray]:
+        vectors, doubts, presence = self._head.run(image, heads.grown(HEAD_MARGIN))
         return Description(
             vectors, np.column_stack([doubts, log_sizes(heads, 48)]), presence
         ), vectors

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -41,3 +42,16 @@ def pose_of(rotation: np.ndarray) -> np.ndarray:
     pitch = np.arcsin(np.clip(-rotation[..., 2, 0], -1, 1))
     roll = np.arctan2(rotation[..., 2, 1], rotation[..., 2, 2])
     return np.stack([yaw, pitch, roll], axis=-1)
+
+
+# Quaternions are xyzw. SciPy has these too, but takes a third of a second to import.
+def rotation_from(quaternion: np.ndarray) -> np.ndarray:
+    """The quaternion may have any length but zero."""
+    sine = np.linalg.norm(quaternion[:3])
+    return cv2.Rodrigues(quaternion[:3] * 2 * np.arctan2(sine, quaternion[3]) / (sine or 1))[0]
+
+
+def quaternion_of(rotation: np.ndarray) -> np.ndarray:
+    turn = cv2.Rodrigues(np.ascontiguousarray(rotation))[0].ravel()
+    angle = np.linalg.norm(turn)
+    return np.append(turn * np.sin(angle / 2) / (angle or 1), np.cos(angle / 2))

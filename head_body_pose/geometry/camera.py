@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from head_body_pose.errors import InputError
+from head_body_pose.geometry.transforms import rigid
 
 COEFFICIENT_COUNTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
 LEVEL_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
@@ -89,6 +91,18 @@ class CameraPose:
     world_from_camera: np.ndarray
     position: np.ndarray
     fixed_world: bool = True  # false if that world rides on the robot, whose motion is then unknown
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return rigid(self.world_from_camera, self.position)
+
+    @property
+    def quarter_turns(self) -> int:
+        """Counter-clockwise, that bring the image nearest to upright."""
+        right, down, _ = self.world_from_camera[2]  # where up points in the image
+        return (
+            round(math.atan2(right, -down) / (math.pi / 2)) if math.hypot(right, down) > 0.2 else 0
+        )
 
 
 LEVEL_POSE = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3), False)  # where the pose is unknown

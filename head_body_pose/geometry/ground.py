@@ -13,8 +13,8 @@ from head_body_pose.geometry.camera import CameraPose, Lens
 WALKING_SPEED = 3 / 3.6  # m/s, Chen & Odobez §4.1
 RUNNING_SPEED = 8.0  # any faster is a tracking error
 STATURE = 1.7
-HEAD_SIZE = 0.25  # the side of a head box in metres
-HEAD_SIZE_SPREAD = 0.12  # relative: people differ, and so do their boxes
+TOES, STANCE_SPREAD = 0.12, 0.15  # metres from a box's lower edge to the head's plumb line
+FLOOR_SPREAD, TILT_SPREAD = 0.04, math.radians(0.4)  # of the feet's height; of the camera's pose
 EDGE = 2.0  # a box this near the image's edge, in pixels, may be cut off
 SPAN, SHORTEST_SPAN = 0.85, 0.35  # seconds of places that a velocity is fitted to
 SWAY = math.radians(7)  # between a walker's path and their body
@@ -35,26 +35,37 @@ class Walk:
         return cls(math.atan2(velocity[1], velocity[0]), math.hypot(SWAY, speed_spread / speed))
 
 
-def floor_places(
-    boxes: np.ndarray, downs: np.ndarray, lens: Lens, camera: CameraPose
-) -> np.ndarray:
-    """Two estimates (N, 2, 2) of where each person stands; NaN for a box that may be cut off.
+def is_whole(boxes: np.ndarray, lens: Lens) -> np.ndarray:
+    """False for a box that the image's edge may have cut."""
+    inside = (boxes[:, :2] > EDGE) & (boxes[:, 2:] < (lens.width - EDGE, lens.height - EDGE))
+    return np.asarray(inside.all(1))
 
-    `downs` are the image vectors from crown to feet. The first estimate leans on the floor, which a
-    high camera sees well, and the second on the box's height, which is blind to a sloping street.
-    """
-    ends = (boxes[:, None, :2] + boxes[:, None, 2:]) / 2 + _FEET_AND_CROWN * downs[:, None]
-    rays = lens.rays(ends) @ camera.world_from_camera.T
-    level = np.hypot(rays[..., 0], rays[..., 1]) + 1e-9
-    feet_slope, crown_slope = (rays[..., 2] / level).T
-    by_height = STATURE / np.maximum(crown_slope - feet_slope, 1e-6)
-    height = max(camera.position[2], 0.0)
-    by_floor = height / np.maximum(-feet_slope, 1e-6)
-    agree = np.abs(by_floor / by_height - 1) < 0.7  # else the feet are hidden or off the floor
-    ranges = np.column_stack([np.where(agree, by_floor, by_height), by_height])
-    places = camera.position[:2] + ranges[..., None] * (rays[:, :1, :2] / level[:, :1, None])
-    whole = (boxes[:, :2] > EDGE) & (boxes[:, 2:] < (lens.width - EDGE, lens.height - EDGE))
-    return np.where(np.reshape(whole.all(1), (-1, 1, 1)), places, np.nan)
+
+@dataclass(frozen=True, eq=False)
+class Footing:
+    """Where N people stand, if their boxes are whole."""
+
+    # (N, 2, 2) two estimates. The first leans on the floor, which a high camera sees well, and the
+    # second on the box's height, which is blind to a sloping street.
+    places: np.ndarray
+    ranges: np.ndarray  # (N,) level metres from the camera, by the floor alone
+    spreads: np.ndarray
+
+    @classmethod
+    def of(cls, boxes: np.ndarray, downs: np.ndarray, lens: Lens, camera: CameraPose) -> Footing:
+        """`downs` are the image vectors from crown to feet."""
+        ends = (boxes[:, None, :2] + boxes[:, None, 2:]) / 2 + _FEET_AND_CROWN * downs[:, None]
+        rays = lens.rays(ends) @ camera.world_from_camera.T
+        level = np.hypot(rays[..., 0], rays[..., 1]) + 1e-9
+        feet_slope, crown_slope = (rays[..., 2] / level).T
+        by_height = STATURE / np.maximum(crown_slope - feet_slope, 1e-6)
+        height = max(camera.position[2], 1e-6)
+        by_floor = height / np.maximum(-feet_slope, 1e-9)
+        agree = np.abs(by_floor / by_height - 1) < 0.7  # else the feet are hidden or off the floor
+        ranges = np.column_stack([np.where(agree, by_floor, by_height), by_height])
+        places = camera.position[:2] + ranges[..., None] * (rays[:, :1, :2] / level[:, :1, None])
+        drop = np.hypot(FLOOR_SPREAD, TILT_SPREAD * by_floor)
+        return cls(places, by_floor + TOES, np.hypot(STANCE_SPREAD, drop * by_floor / height))
 
 
 class Trail:
@@ -63,8 +74,8 @@ class Trail:
     def __init__(self) -> None:
         self._rows: deque[tuple[float, ...]] = deque(maxlen=128)
 
-    def walk(self, stamp: float, places: np.ndarray, camera_height: float) -> Walk | None:
-        if math.isnan(places[0, 0]):
+    def walk(self, stamp: float, places: np.ndarray | None, camera_height: float) -> Walk | None:
+        if places is None:
             self._rows.clear()
             return None
         self._rows.append((stamp, *places.ravel().tolist()))
@@ -84,21 +95,3 @@ class Trail:
         parting = math.hypot(*(times @ (paths[:, 0] - paths[:, 1]) / (times @ times)))
         spread = math.hypot(1.2 * scatter / (times[-1] - times[0]), (1 - on_floor) * parting)
         return Walk.along(velocity, spread)
-
-
-def head_position(
-    to_head: np.ndarray, angular_size: float, level_range: float | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The head's place relative to the camera, and its covariance, along the world's axes.
-
-    `level_range` is the person's horizontal distance, where a tracker gives it.
-    """
-    level = math.hypot(to_head[0], to_head[1])
-    if level_range is not None and level > 0.3:
-        distance, along = level_range / level, 0.2 / level
-    else:
-        distance = HEAD_SIZE / angular_size
-        along = HEAD_SIZE_SPREAD * distance
-    across = 0.15 * HEAD_SIZE
-    covariance = across**2 * np.eye(3) + along**2 * to_head[:, None] * to_head
-    return distance * to_head, covariance

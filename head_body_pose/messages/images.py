@@ -16,6 +16,7 @@ import numpy as np
 
 from head_body_pose.errors import InputError
 from head_body_pose.frames import check_image_size
+from head_body_pose.recordings.pictures import decode_picture
 
 Converter = Callable[[Any], np.ndarray]
 _ALIASES = {"uyvy": "yuv422", "yuyv": "yuv422_yuy2", "8UC3": "bgr8", "8UC1": "mono8"}
@@ -27,6 +28,8 @@ _YUV = {
     "nv21": cv2.COLOR_YUV2BGR_NV21,
     "nv12": cv2.COLOR_YUV2BGR_NV12,
 }
+_MILLIMETRES = "u2", np.float32(0.001)
+_DEPTHS = {"16UC1": _MILLIMETRES, "mono16": _MILLIMETRES, "32FC1": ("f4", np.float32(1))}
 _PROBE = """
 import cv_bridge, numpy
 bridge = cv_bridge.CvBridge()
@@ -58,21 +61,16 @@ def node_converter() -> Converter:
 
 
 def to_bgr(message: Any, convert: Converter = with_rosbags) -> np.ndarray:
-    data = np.frombuffer(message.data, np.uint8)
     if hasattr(message, "format"):
-        return _decompress(data, message.format)
+        if "compressedDepth" in message.format:
+            raise InputError("a compressedDepth image is not a colour or grey picture")
+        return decode_picture(bytes(message.data), "a compressed image", as_taken=True)
     check_image_size(message.width, message.height)
     encoding = _ALIASES.get(message.encoding, message.encoding)
     planar = encoding.startswith("nv")
     rows = message.height * 3 // 2 if planar else message.height
     row_bytes = message.width * (2 - planar if encoding in _YUV else _pixel_bytes(encoding))
-    if message.step < row_bytes or len(data) < rows * message.step:
-        raise InputError(
-            f"a {message.width}x{message.height} {encoding} image with step {message.step} "
-            f"cannot be made of {len(data)} bytes"
-        )
-    # Neither converter honours row padding reliably.
-    packed = np.ascontiguousarray(data[: rows * message.step].reshape(rows, -1)[:, :row_bytes])
+    packed = _packed(message, rows, row_bytes)
     if encoding in _YUV:
         if message.width % 2 or (planar and message.height % 2):
             raise InputError(f"a {encoding} image cannot have an odd size")
@@ -94,12 +92,27 @@ def _pixel_bytes(encoding: str) -> int:
     return _CHANNELS[known[1]] * int(known[2]) // 8
 
 
-def _decompress(data: np.ndarray, form: str) -> np.ndarray:
-    if "compressedDepth" in form:
-        raise InputError("a compressedDepth image is not a colour or grey picture")
-    image = (
-        cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION) if len(data) else None
-    )
-    if image is None:
-        raise InputError(f"a compressed image ({form or 'no format'}) is damaged")
-    return image
+def is_depth(message: Any) -> bool:
+    encoding = getattr(message, "encoding", "")
+    return encoding in ("16UC1", "32FC1") or "compressedDepth" in getattr(message, "format", "")
+
+
+def to_metres(message: Any) -> np.ndarray:
+    """A depth image, in REP-118's units."""
+    check_image_size(message.width, message.height)
+    if message.encoding not in _DEPTHS:
+        raise InputError(f"encoding {message.encoding!r} is not depth: {', '.join(_DEPTHS)}")
+    code, unit = _DEPTHS[message.encoding]
+    kind = np.dtype((">" if message.is_bigendian else "<") + code)
+    return _packed(message, message.height, message.width * kind.itemsize).view(kind) * unit
+
+
+def _packed(message: Any, rows: int, row_bytes: int) -> np.ndarray:
+    """Without the rows' padding, which neither converter honours reliably."""
+    data = np.frombuffer(message.data, np.uint8)
+    if message.step < row_bytes or len(data) < rows * message.step:
+        raise InputError(
+            f"a {message.width}x{message.height} {message.encoding} image with step "
+            f"{message.step} cannot be made of {len(data)} bytes"
+        )
+    return np.ascontiguousarray(data[: rows * message.step].reshape(rows, -1)[:, :row_bytes])

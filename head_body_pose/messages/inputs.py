@@ -1,4 +1,4 @@
-"""Stamps and calibrations from their messages."""
+"""Stamps, points, boxes and calibrations from their messages."""
 
 from __future__ import annotations
 
@@ -11,6 +11,22 @@ from head_body_pose.geometry.camera import Lens
 
 def stamp_of(message: Any) -> float:
     return message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
+
+
+def nanoseconds_of(message: Any) -> int:
+    return 10**9 * message.header.stamp.sec + message.header.stamp.nanosec
+
+
+def vector_of(vector: Any) -> np.ndarray:
+    return np.array([vector.x, vector.y, vector.z])
+
+
+def pose_values(position: Any, turn: Any) -> np.ndarray:
+    return np.array([position.x, position.y, position.z, turn.x, turn.y, turn.z, turn.w])
+
+
+def box_of(box: Any) -> np.ndarray:
+    return np.array([box.x1, box.y1, box.x2, box.y2])
 
 
 def lens_of(info: Any, rectified: bool) -> Lens | None:

@@ -1,4 +1,4 @@
-"""A folder of models has, for each kind of features, a subfolder with `predictors.npz`."""
+"""A folder of models: a subfolder for each kind of features, and one for the person detector."""
 
 from __future__ import annotations
 
@@ -11,30 +11,40 @@ from head_body_pose.features.hog_detector import HeadDetector
 from head_body_pose.features.interface import Features
 from head_body_pose.features.network import NetworkFeatures
 from head_body_pose.models.arrays import load
-from head_body_pose.orientation.predictors import FacePredictor, YawPredictor
+from head_body_pose.models.sessions import Runtime
+from head_body_pose.orientation.predictors import Predictors
+from head_body_pose.people.detector import PersonDetector
+from head_body_pose.settings import Settings
 
 PACKAGED = Path(__file__).parent
 PREDICTORS, DETECTOR = "predictors.npz", "detector.npz"
+PEOPLE = Path("people", "detector.onnx")
 
 
-@dataclass(frozen=True, eq=False)
-class Models:
-    body: YawPredictor
-    head: YawPredictor
-    face: FacePredictor
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    kind: str
+    runtime: Runtime = Runtime()  # noqa: RUF009 (it is frozen)
 
+    @classmethod
+    def of(cls, settings: Settings) -> ModelFolder:
+        path = Path(settings.models).expanduser() if settings.models else PACKAGED
+        return cls(path, settings.features, Runtime(settings.threads, settings.provider))
 
-def load_features(folder: Path, kind: str, threads: int = 1) -> Features:
-    if kind == "hog":
-        return HogFeatures(load(HeadDetector, folder / kind / DETECTOR))
-    return NetworkFeatures(folder / kind, threads)
+    def features(self) -> Features:
+        if self.kind == "hog":
+            return HogFeatures(load(HeadDetector, self.path / self.kind / DETECTOR))
+        return NetworkFeatures(self.path / self.kind, self.runtime)
 
+    def predictors(self) -> Predictors:
+        return load(Predictors, self.path / self.kind / PREDICTORS)
 
-def load_models(folder: Path, kind: str) -> Models:
-    return load(Models, folder / kind / PREDICTORS)
+    def person_detector(self) -> PersonDetector:
+        return PersonDetector(self.path / PEOPLE, self.runtime)
 
-
-def fingerprint(folder: Path, kind: str) -> str:
-    """The SHA-256 of one kind's model files."""
-    files = sorted(path for path in (folder / kind).iterdir() if path.suffix in (".npz", ".onnx"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    def fingerprint(self, part: str = "") -> str:
+        """The SHA-256 of one subfolder's files; by default those of this kind of features."""
+        files = sorted((self.path / (part or self.kind)).glob("*"))
+        contents = (path.read_bytes() for path in files if path.suffix in (".npz", ".onnx"))
+        return hashlib.sha256(b"".join(contents)).hexdigest()

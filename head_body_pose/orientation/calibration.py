@@ -18,6 +18,12 @@ class Calibration:
     def half_width(self, cues: np.ndarray) -> np.ndarray:
         return np.exp(cues @ self.weights[:-1] + self.weights[-1]).clip(NARROWEST, WIDEST)
 
+    def rescaled(self, cues: np.ndarray, errors: np.ndarray) -> Calibration:
+        """All widths by one factor, which is as much as a few people can tell. NaN is no error."""
+        ratios = (np.abs(errors) / self.half_width(cues))[np.isfinite(errors)]
+        factor = max(np.quantile(ratios, COVERAGE), 0.1) if len(ratios) else 1.0
+        return Calibration(np.append(self.weights[:-1], self.weights[-1] + np.log(factor)))
+
     @classmethod
     def fit(cls, cues: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> Calibration:
         from scipy.optimize import linprog

@@ -20,48 +20,49 @@ def _tracks(people: Sequence[Evidence]) -> list[Track]:
     return [person.head.track for person in people]
 
 
-class Estimator:
-    def __init__(self, settings: Settings) -> None:
-        self._to_tracks = settings.adapt and settings.adapt_to != "scene"
-        self._weights = Weights(
-            settings.manifold_weight, settings.coupling_weight, settings.walking_weight
-        )
-        self.scene = (
-            SceneAdaptation(self._weights)
-            if settings.adapt and settings.adapt_to != "track"
-            else None
-        )
-        self._windows = TrackStates(lambda: TrackWindow(settings.window, self._weights))
-        self._fusions = TrackStates(Fusion)
+def adapts_to(settings: Settings, what: str) -> bool:
+    return settings.adapt and settings.adapt_to in (what, "both")
 
-    def adapt(self, stamp: float, people: Sequence[Evidence]) -> list[Samples]:
+
+def _weights(settings: Settings) -> Weights:
+    return Weights(settings.manifold_weight, settings.coupling_weight, settings.walking_weight)
+
+
+class Estimator:
+    def __init__(self) -> None:
+        self.scene = SceneAdaptation()
+        self._windows, self._fusions = TrackStates(TrackWindow), TrackStates(Fusion)
+
+    def adapt(self, stamp: float, people: Sequence[Evidence], settings: Settings) -> list[Samples]:
         """Causally: to the scene so far, then to each track's window."""
-        windows = self._windows.advance(stamp, _tracks(people))
+        windows, weights = self._windows.advance(stamp, _tracks(people)), _weights(settings)
         samples = [person.sample for person in people]
-        if self.scene:
-            samples = self.scene.adapt(stamp, list(zip(windows, samples)))
-        if self._to_tracks:
-            samples = [window.adapt(stamp, sample) for window, sample in zip(windows, samples)]
+        if adapts_to(settings, "scene"):
+            samples = self.scene.adapt(stamp, list(zip(windows, samples)), weights)
+        if adapts_to(settings, "track"):
+            samples = [
+                window.adapt(stamp, sample, settings.window, weights)
+                for window, sample in zip(windows, samples)
+            ]
         return samples
 
     def adapt_whole_tracks(
-        self, frames: Iterable[tuple[float, Sequence[Evidence]]]
+        self, frames: Iterable[tuple[float, Sequence[Evidence]]], settings: Settings
     ) -> dict[Evidence, Samples]:
-        identities, tracks = TrackStates(object), defaultdict(list)
+        identities, tracks, weights = TrackStates(object), defaultdict(list), _weights(settings)
         for stamp, people in frames:
             for identity, person in zip(identities.advance(stamp, _tracks(people)), people):
                 tracks[identity].append(person)
-        if self.scene:
-            self.scene.learn(
-                [(name, one.sample) for name, track in tracks.items() for one in track]
-            )
+        if adapts_to(settings, "scene"):
+            everyone = [(name, one.sample) for name, track in tracks.items() for one in track]
+            self.scene.learn(everyone, weights)
         adapted: dict[Evidence, Samples] = {}
         for track in tracks.values():
             samples = [person.sample for person in track]
-            if self.scene:
+            if adapts_to(settings, "scene"):
                 samples = self.scene.apply(samples)
-            if self._to_tracks:
-                samples = adapt_whole_track(Samples.joined(samples), self._weights).each()
+            if adapts_to(settings, "track"):
+                samples = adapt_whole_track(Samples.joined(samples), weights).each()
             adapted.update(zip(track, samples))
         return adapted
 

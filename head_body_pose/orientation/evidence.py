@@ -10,14 +10,13 @@ import numpy as np
 from head_body_pose.adaptation.correction import BODY, HEAD, Samples
 from head_body_pose.frames import View
 from head_body_pose.geometry.angles import direction_of
-from head_body_pose.geometry.boxes import intersection, size_of, square_of
+from head_body_pose.geometry.boxes import intersection, size_of, square_box, square_of
 from head_body_pose.geometry.crops import Patch
-from head_body_pose.geometry.ground import Trail, Walk, floor_places
+from head_body_pose.geometry.ranging import Range
 from head_body_pose.heads.tracker import HeadBox
-from head_body_pose.models.store import Models
 from head_body_pose.orientation.calibration import WIDTH_PER_SPREAD
-from head_body_pose.orientation.predictors import FACE_LIMIT, refine
-from head_body_pose.tracks import TrackStates
+from head_body_pose.orientation.places import Places
+from head_body_pose.orientation.predictors import FACE_LIMIT, Predictors, refine
 
 # Under these probabilities a crop holds no person, or no head: 0.2% of validation people are.
 PRESENT = np.array([0.4, 0.2])
@@ -37,25 +36,33 @@ class Evidence:
     face_spreads: np.ndarray  # (3,) calibrated standard deviations
     body_bearing: float  # from the person to the camera, in the world's floor plane
     world_from_sight: np.ndarray  # (3, 3) at the head
-    head_angle: float  # radians that the head spans
+    range: Range
+
+    @property
+    def baselines(self) -> list[float]:
+        """The priors' body and head yaws, and the walking direction as a yaw."""
+        (walk, spread), means = self.sample.walks[0].tolist(), self.sample.means[0].tolist()
+        yaws = [
+            math.atan2(y, x) if shows else math.nan for (x, y), shows in zip(means, self.present)
+        ]
+        return [*yaws, math.remainder(walk, math.tau) if spread < math.inf else math.nan]
 
 
 class Observer:
-    def __init__(self, models: Models, velocity: bool) -> None:
-        self._models, self._velocity = models, velocity
-        self._trails = TrackStates(Trail)
+    def __init__(self, models: Predictors) -> None:
+        self._models, self._places = models, Places()
 
-    def observe(self, view: View, heads: list[HeadBox]) -> list[Evidence]:
+    def observe(self, view: View, heads: list[HeadBox], velocity: bool) -> list[Evidence]:
         """`heads` has one box for each of the view's tracks, in order."""
-        trails = self._trails.advance(view.frame.stamp, view.tracks)
         if not heads:
+            self._places.skip(view.frame.stamp)
             return []
         models, image = self._models, view.frame.image
         squares = square_of(np.array([head.box for head in heads]))
         sights, bearings = view.sights(squares[:, :2]), view.body_sights.bearing
-        patches = [Patch.of_square(*head) for head in zip(squares, sights.upright)]
+        patches = Patch.of_square(squares, sights.upright)
         body_crops, (head_crops, face_vectors) = (
-            view.scan.bodies(),
+            view.bodies,
             view.features.heads(image, patches),
         )
 
@@ -70,7 +77,7 @@ class Observer:
         hidden = _hidden_shares(view.boxes)
         usable = present & (hidden <= OCCLUDED)[:, None]
         usable[:, HEAD] &= [head.score > FOUND for head in heads]
-        walks = self._walks(view, trails) if self._velocity else [None] * len(heads)
+        walks, ranges = zip(*self._places.update(view, square_box(squares), sights))
         samples = Samples(
             embeddings=np.stack([bodies.embeddings, full_circle.embeddings], axis=1),
             means=np.stack([bodies.means, full_circle.means], axis=1),
@@ -79,7 +86,7 @@ class Observer:
             usable=usable,
             walks=np.array(
                 [
-                    (walk.heading - bearing, walk.spread) if walk else (0, math.inf)
+                    (walk.heading - bearing, walk.spread) if walk and velocity else (0, math.inf)
                     for walk, bearing in zip(walks, bearings)
                 ]
             ),
@@ -95,25 +102,10 @@ class Observer:
                 face_spreads=face_spreads[row],
                 body_bearing=bearings[row],
                 world_from_sight=sights.world_from_sight[row],
-                head_angle=squares[row, 2] * sights.pixel_angle[row],
+                range=ranges[row],
             )
             for row, (head, sample) in enumerate(zip(heads, samples.each()))
         ]
-
-    @staticmethod
-    def _walks(view: View, trails: list[Trail]) -> list[Walk | None]:
-        """Boxes tell a velocity only if the camera is calibrated and its own motion is known."""
-        camera, walks = view.camera_pose, list[Walk | None]()
-        places = np.full((len(trails), 2, 2), np.nan)
-        if view.lens.calibrated and camera.fixed_world:
-            downs = np.array([patch.axes[:, 1] for patch in view.patches])
-            places = floor_places(view.boxes, downs, view.lens, camera)
-        for track, trail, place in zip(view.tracks, trails, places):
-            if track.velocity is None:
-                walks.append(trail.walk(view.frame.stamp, place, camera.position[2]))
-            else:
-                walks.append(Walk.along(camera.world_from_camera @ track.velocity))
-        return walks
 
 
 def _hidden_shares(boxes: np.ndarray) -> np.ndarray:

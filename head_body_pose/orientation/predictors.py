@@ -62,6 +62,13 @@ class FacePredictor:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    body: YawPredictor
+    head: YawPredictor
+    face: FacePredictor
+
+
 def face_cues(faces: Mixture, heads: YawReading) -> np.ndarray:
     mean = faces.mean
     disagreement = np.abs(wrap(mean[:, 0] - direction_of(heads.means)))
@@ -69,14 +76,14 @@ def face_cues(faces: Mixture, heads: YawReading) -> np.ndarray:
 
 
 def shifted(patch: Patch, offset: np.ndarray) -> Patch:
-    return Patch(patch.to_image(offset[:2]), patch.axes * np.exp(offset[2]))
+    return Patch(patch.to_image(offset[..., :2]), patch.axes * np.exp(offset[..., 2:, None]))
 
 
 def refine(
     features: Features,
     gllim: Inverse,
     image: np.ndarray,
-    patches: list[Patch],
+    patches: Patch,
     vectors: np.ndarray,
     above: np.ndarray,
 ) -> Mixture:
@@ -84,14 +91,13 @@ def refine(
 
     `above` is, for each head, the offset from which that is done.
     """
-    faces, patches = gllim.posterior(vectors), list(patches)
+    faces, rows = gllim.posterior(vectors), np.arange(len(vectors))
     for _ in range(REFINEMENTS):
-        offsets = faces.mean[:, 3:].clip(-0.3, 0.3)
-        rows = np.flatnonzero(np.abs(offsets).max(1) > above)
-        if not len(rows):
+        offsets = faces.mean[rows, 3:].clip(-0.3, 0.3)
+        far = np.abs(offsets).max(1) > above[rows]
+        if not far.any():
             break
-        for row in rows:
-            patches[row] = shifted(patches[row], offsets[row])
-        again = gllim.posterior(features.heads(image, [patches[row] for row in rows])[1])
+        rows, patches = rows[far], shifted(patches, offsets)[far]
+        again = gllim.posterior(features.heads(image, patches)[1])
         faces.weights[rows], faces.means[rows] = again.weights, again.means
     return faces

@@ -5,23 +5,19 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from head_body_pose.errors import InputError
-from head_body_pose.frames import Frame
-from head_body_pose.geometry.camera import CameraPose, Lens
 from head_body_pose.recordings.pictures import PICTURE_SUFFIXES, load_picture
-from head_body_pose.tracks import Track
 
 LOG = logging.getLogger(__name__)
 SLOWEST, FASTEST = 0.01, 1000.0  # frames per second
 
 
-def _as_people_sort(path: Path) -> list[str | int]:
+def as_people_sort(path: Path) -> list[str | int]:
     return [
         int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name.lower())
     ]
@@ -35,7 +31,7 @@ class Footage:
         if source.is_dir():
             visible = (path for path in source.iterdir() if not path.name.startswith("."))
             pictures = (path for path in visible if path.suffix.lower() in PICTURE_SUFFIXES)
-            self.pictures = sorted(pictures, key=_as_people_sort)
+            self.pictures = sorted(pictures, key=as_people_sort)
             self.count, own_fps = len(self.pictures), 0.0
             if not self.pictures:
                 raise InputError(f"{source}: no pictures in this folder")
@@ -69,28 +65,6 @@ class Footage:
             video, number = self._open_video(), 0
             while (image := video.read()[1]) is not None:
                 yield (number := number + 1), image
-
-
-@dataclass(frozen=True)
-class Sequence:
-    """Footage with its tracks, and what is known of its camera."""
-
-    footage: Footage
-    tracks: dict[int, list[Track]] = field(default_factory=dict)
-    lens: Lens | None = None
-    camera_pose: CameraPose | None = None
-
-    def frames(self) -> Iterator[Frame]:
-        number = 0
-        for number, image in self.footage:
-            stamp = (number - 1) / self.footage.fps
-            yield Frame(
-                stamp, image, self.tracks.get(number, []), self.lens, self.camera_pose, number
-            )
-        if (last := max(self.tracks, default=0)) > number:
-            LOG.warning(
-                "the tracks go on to frame %d, but %s ends at %d", last, self.footage.source, number
-            )
 
 
 class VideoFile:

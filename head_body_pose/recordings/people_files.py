@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from head_body_pose.errors import InputError
-from head_body_pose.recordings.tables import Row, read_table
+from head_body_pose.recordings.tables import Row, from_text, read_table
 from head_body_pose.tracks import Track
 
 CORNERS = ["x1", "y1", "x2", "y2"]
@@ -35,24 +35,30 @@ def frame_number(row: Row) -> int:
 
 def track_id(row: Row) -> str:
     """A whole number is the same id however it is spelt, and MOTChallenge's -1 is no id."""
-    name = row.text("id")
+    name = from_text(row.text("id"))
     if re.fullmatch(r"-?\d+[.,]0+|-?\d\.\d{6,}e\+\d\d", name):
         name = f"{float(name.replace(',', '.')):.0f}"
     return "" if name == "-1" else name
 
 
-def _box(row: Row) -> np.ndarray:
+def box_in(row: Row) -> np.ndarray | None:
     for layout in _BOX_LAYOUTS:
         if set(layout) <= row.cells.keys():
             box = np.array([row.number(column) for column in layout])
             return box if layout is CORNERS else np.append(box[:2], box[:2] + box[2:])
-    raise InputError(f"{row.place}: no box; give the columns x, y, w, h or x1, y1, x2, y2")
+    return None
+
+
+def _box(row: Row) -> np.ndarray:
+    if (box := box_in(row)) is None:
+        raise InputError(f"{row.place}: no box; give the columns x, y, w, h or x1, y1, x2, y2")
+    return box
 
 
 def read_tracks(path: Path) -> dict[int, list[Track]]:
     """Each frame's people, by frame number."""
     frames = defaultdict(list)
-    for row in read_table(path, MOT_COLUMNS[:2], _headerless):
+    for row in read_table(path, MOT_COLUMNS[:2], header_of=_headerless):
         frames[frame_number(row)].append(Track(track_id(row), _box(row)))
     return dict(frames)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from head_body_pose.errors import InputError
 SEPARATORS = ",;\t| "
 PREAMBLE_LINES = 30
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_KNOWN_COLUMN = re.compile(r"x1?|(bb_)?left|(body|head)_(yaw|pitch|roll|heading)")
 
 
 def read_text(path: Path) -> str:
@@ -36,6 +37,11 @@ def as_text(cell: str) -> str:
         if cell.startswith(FORMULA_STARTS) and not re.fullmatch(r"[+-]?\d+", cell)
         else cell
     )
+
+
+def from_text(cell: str) -> str:
+    """What `as_text` was given."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 @dataclass(frozen=True)
@@ -62,21 +68,23 @@ class Row:
 
 def read_table(
     path: Path,
-    columns: Sequence[str],
+    *choices: Sequence[str],
     header_of: Callable[[list[str]], list[str] | None] | None = None,
-) -> list[Row]:
-    """The rows below a header that has `columns`.
+) -> Iterator[Row]:
+    """The rows below a header that has one of these choices of columns.
 
     For a file that may have no header, `header_of` gives the names for a line that is a first row
     of data, and None for any other.
     """
-    lines = read_text(path).splitlines()
+    lines = read_text(path).split("\n")
     for start, line in enumerate(lines[:PREAMBLE_LINES]):
         for separator in SEPARATORS:
             cells: list[str] = next(_split([line], separator), [])
             names = [column_name(cell) for cell in cells]
-            if set(columns) <= set(names):
-                if repeated := [name for name in columns if names.count(name) > 1]:
+            # A title may have a column's name as one of its words, but has no second column's.
+            is_header = any(map(_KNOWN_COLUMN.fullmatch, names))
+            if is_header and any(set(columns) <= set(names) for columns in choices):
+                if repeated := [name for name in names if name and names.count(name) > 1]:
                     raise InputError(
                         f"{path}, line {start + 1}: two columns are named {repeated[0]}"
                     )
@@ -85,27 +93,33 @@ def read_table(
                 return _rows(
                     path, lines, start, separator, implied + [""] * (len(cells) - len(implied))
                 )
-    raise InputError(f"{path}: found no table with the columns {', '.join(columns)}")
+    wanted = " or ".join(", ".join(columns) for columns in choices)
+    raise InputError(f"{path}: found no table with the columns {wanted}, and a box or an angle")
 
 
 def _split(lines: list[str], separator: str) -> csv._reader:  # type: ignore[name-defined]
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _rows(path: Path, lines: list[str], start: int, separator: str, names: list[str]) -> list[Row]:
-    rows, reader = [], _split(lines[start:], separator)
-    for cells in reader:
-        cells = [cell.strip() for cell in cells]
-        if (
-            not any(cells)
-            or cells[0].startswith("# ")
-            or [column_name(cell) for cell in cells] == names
-        ):
-            continue
-        place = f"{path}, line {start + reader.line_num}"
-        if any(cells[len(names) :]):
-            raise InputError(
-                f"{place} has {len(cells)} cells, but the table has {len(names)} columns"
-            )
-        rows.append(Row(place, dict(zip(names, cells)), decimal_comma=separator != ","))
-    return rows
+def _rows(
+    path: Path, lines: list[str], start: int, separator: str, names: list[str]
+) -> Iterator[Row]:
+    reader, place = _split(lines[start:], separator), f"{path}, line {start + 1}"
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            if not any(cells) or cells[0].startswith("# ") or _repeats(cells, names):
+                continue
+            place = f"{path}, line {start + reader.line_num}"
+            if any(cells[len(names) :]) or any(names[len(cells) :]):
+                raise InputError(
+                    f"{place} has {len(cells)} cells, but the table has {len(names)} columns"
+                )
+            yield Row(place, dict(zip(names, cells)), decimal_comma=separator != ",")
+    except csv.Error as error:
+        raise InputError(f"{place} or the next is no row of a table: {error}") from error
+
+
+def _repeats(cells: list[str], names: list[str]) -> bool:
+    """The header comes again where files were joined."""
+    return all(column_name(cell) == name for cell, name in zip(cells, names))

@@ -9,7 +9,6 @@ import moderngl
 import numpy as np
 
 from head_body_pose.geometry.camera import CameraPose, Lens
-from head_body_pose.geometry.transforms import rigid
 from head_body_pose.rendering import skeleton as sk
 from head_body_pose.rendering.bodies import Bodies
 from head_body_pose.rendering.outfits import Figure, vertex_normals
@@ -150,7 +149,7 @@ def _clip_from_world(lens: Lens, pose: CameraPose) -> np.ndarray:
         [0, 0, (FAR + NEAR) / (FAR - NEAR), -2 * FAR * NEAR / (FAR - NEAR)],
         [0, 0, 1, 0],
     ]
-    return clip_from_camera @ np.linalg.inv(rigid(pose.world_from_camera, pose.position))
+    return clip_from_camera @ np.linalg.inv(pose.matrix)
 
 
 def composite(layer: np.ndarray, background: np.ndarray) -> np.ndarray:

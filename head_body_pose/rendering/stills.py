@@ -35,8 +35,9 @@ def render_stills(
     seed: int,
     size: tuple[int, int],
     close_up: bool = False,
+    cut_out: bool = False,
 ) -> Examples:
-    """Write `count` pictures of `size` pixels, and return their labels."""
+    """Write `count` pictures of `size` pixels, and return their labels. Cut-outs are BGRA."""
     folder.mkdir(parents=True, exist_ok=True)
     rng, bodies, rows = np.random.default_rng(seed), renderer.bodies, []
     postures, elevations = sk.random_postures(rng, count, 0.04), random_elevations(rng, count)
@@ -61,8 +62,8 @@ def render_stills(
         camera = looking_at(target, np.array([azimuth, -elevations[index], 0]), distance)
         lens = Lens.assumed(*size, 2 * np.arctan(span / 2 / distance))
         layer = renderer.draw(actor, posture, np.eye(4), (lens, camera), Light.random(rng))
-        path = folder / f"{index:06d}.jpg"
-        picture = composite(layer, wardrobe.background(rng, *size))
+        path = folder / f"{index:06d}.{'png' if cut_out else 'jpg'}"
+        picture = layer if cut_out else composite(layer, wardrobe.background(rng, *size))
         cv2.imwrite(str(path), picture.clip(0, 255).astype(np.uint8))
 
         truth, focal = observe(markers, posture, head_size, camera), lens.matrix[0, 0]

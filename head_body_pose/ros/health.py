@@ -4,35 +4,57 @@ from __future__ import annotations
 
 import threading
 import time
+import traceback
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Protocol
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from head_body_pose.messages.pairing import Pairing
+from head_body_pose.errors import InputError
 from head_body_pose.ros.subscriptions import MatchedSubscription
 
 PATIENCE = 3  # reports without output before it is called silence
 REPEAT_WARNINGS = 20.0  # seconds
 MOST_CAUSES = 32
+OUTPUT = "output"
+
+
+class Work(Protocol):
+    @property
+    def needed(self) -> Sequence[MatchedSubscription]:
+        """The inputs without which nothing comes out."""
+
+    def why_unanswered(self) -> list[str]:
+        """Why nothing comes out although they all arrive."""
 
 
 class Health:
-    def __init__(self, node: Node, inputs: Sequence[MatchedSubscription], pairing: Pairing) -> None:
-        self._node, self._inputs, self._pairing = node, inputs, pairing
+    def __init__(self, node: Node) -> None:
+        self._node, self._lock = node, threading.Lock()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 5)
-        self._lock = threading.Lock()
         self._totals: Counter[str] = Counter()
         self._problems: set[str] = set()
-        self._latencies: list[float] = []
+        self._delays: list[tuple[float, float]] = []
         self._reported_at, self._warned_at = time.monotonic(), dict[str, float]()
-        self._received = [0] * len(inputs)
-        self._quiet_for = [0] * (len(inputs) + 1)  # each input, then the output
+        self._quiet_for: Counter[str] = Counter()
 
-    def published(self, latency: float) -> None:
-        with self._lock:
-            self._latencies.append(latency)
+    @contextmanager
+    def handling(self, stamp: float, arrival: float) -> Iterator[None]:
+        """Times one frame's work, and keeps its failure from stopping the node."""
+        try:
+            yield
+        except InputError as error:
+            self.problem(f"frame skipped: {error}")
+        except Exception as error:
+            self.problem(f"frame skipped: {error!r}")
+            self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=20)
+        else:
+            age = 1e-9 * self._node.get_clock().now().nanoseconds - stamp
+            with self._lock:
+                self._delays.append((time.monotonic() - arrival, age))
 
     def dropped(self) -> None:
         with self._lock:
@@ -40,59 +62,41 @@ class Health:
 
     def problem(self, cause: str) -> None:
         with self._lock:
-            cause = (
-                cause
-                if cause in self._totals or len(self._totals) < MOST_CAUSES
-                else "other problems"
-            )
-            self._totals[cause] += 1
-            self._problems.add(cause)
+            counted = cause in self._totals or len(self._totals) < MOST_CAUSES
+            self._totals[cause if counted else "other problems"] += 1
+            if len(self._problems) < MOST_CAUSES:
+                self._problems.add(cause)
 
-    def report(self) -> None:
-        """Call once a second."""
+    def report(self, work: Work | None) -> None:
+        """Call once a second, with None while the node is not active."""
         with self._lock:
-            latencies, self._latencies = self._latencies, []
+            delays, self._delays = self._delays, []
             problems, self._problems = sorted(self._problems), set()
             values = {cause: str(count) for cause, count in self._totals.items()}
-        now = time.monotonic()
-        counts = [one.received - before for one, before in zip(self._inputs, self._received)] + [
-            len(latencies)
-        ]
-        for name, count in zip([*(one.topic for one in self._inputs), "output"], counts):
+        now, inputs = time.monotonic(), work.needed if work else []
+        counts = {one.topic: one.take_count() for one in inputs} | {OUTPUT: len(delays)}
+        for name, count in counts.items():
             values[f"{name} (Hz)"] = f"{count / (now - self._reported_at):.1f}"
-        if latencies:
-            values["longest time in the node (ms)"] = f"{1000 * max(latencies):.1f}"
-        self._received, self._reported_at = [one.received for one in self._inputs], now
-        self._quiet_for = [
-            0 if count else quiet + 1 for count, quiet in zip(counts, self._quiet_for)
-        ]
-        if self._quiet_for[-1] >= PATIENCE and not problems:
-            problems = self._causes_of_silence()
+            self._quiet_for[name] = 0 if count or not work else self._quiet_for[name] + 1
+        for name, column in zip(("in the node", "since the stamp"), zip(*delays)):
+            values[f"longest time {name} (ms)"] = f"{1000 * max(column):.1f}"
+        self._reported_at = now
+        if not work:
+            problems = ["not active: waiting for a lifecycle transition"]
+        elif self._quiet_for[OUTPUT] >= PATIENCE and not problems:
+            silent = [one.why_silent() for one in inputs if self._quiet_for[one.topic] >= PATIENCE]
+            problems = silent or work.why_unanswered()
         self._warn(problems, now)
         status = DiagnosticStatus(
             level=DiagnosticStatus.WARN if problems else DiagnosticStatus.OK,
             name=self._node.get_fully_qualified_name(),
             message="; ".join(problems) or "OK",
-            hardware_id=self._inputs[0].topic,
+            hardware_id=inputs[0].topic if inputs else "",
             values=[KeyValue(key=key, value=value) for key, value in values.items()],
         )
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(report)
-
-    def _causes_of_silence(self) -> list[str]:
-        if silent := [
-            one for one, quiet in zip(self._inputs, self._quiet_for) if quiet >= PATIENCE
-        ]:
-            return [one.why_silent() for one in silent]
-        if self._pairing.offset is None:
-            return []
-        images, people = self._inputs
-        return [
-            f"stamps do not match: {people.topic} ({people.received} messages) is "
-            f"{self._pairing.offset:+.2f} s from {images.topic} ({images.received}); "
-            "give it the image's stamp"
-        ]
 
     def _warn(self, problems: list[str], now: float) -> None:
         self._warned_at = {

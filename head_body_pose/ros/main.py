@@ -10,7 +10,7 @@ from head_body_pose.errors import InputError
 from head_body_pose.threads import use_one_thread
 
 
-def _spin(name: str, tracks_heads: bool, orients: bool) -> int:
+def _spin(name: str, *stages: str) -> int:
     # A terminal's Ctrl-C and the one that launch passes on both arrive. rclpy's own handler would
     # pull the context from under a frame that is being published.
     stop = threading.Event()
@@ -22,15 +22,15 @@ def _spin(name: str, tracks_heads: bool, orients: bool) -> int:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
-    from head_body_pose.ros.nodes import PerceptionNode
+    from head_body_pose.ros.lifecycle import StageNode
 
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = PerceptionNode(name, tracks_heads, orients)
+        node = StageNode(name, stages)
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         while not stop.is_set():
-            executor.spin_once()  # the node's timers wake it
+            executor.spin_once()  # the node's timer wakes it
         node.destroy_node()
     except (InputError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
@@ -43,12 +43,16 @@ def _spin(name: str, tracks_heads: bool, orients: bool) -> int:
 
 
 def combined() -> int:
-    return _spin("head_body_pose", tracks_heads=True, orients=True)
+    return _spin("head_body_pose", "heads", "orientations", "attention")
 
 
 def head_tracker() -> int:
-    return _spin("head_tracker", tracks_heads=True, orients=False)
+    return _spin("head_tracker", "heads")
 
 
 def orientation_estimator() -> int:
-    return _spin("orientation_estimator", tracks_heads=False, orients=True)
+    return _spin("orientation_estimator", "orientations")
+
+
+def attention() -> int:
+    return _spin("attention", "attention")

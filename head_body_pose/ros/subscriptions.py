@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-import importlib.util
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from head_body_pose.ros.interfaces import is_installed, message_type
+
 QUEUE = 5
-
-
-@cache
-def message_type(name: str) -> Any:
-    module, _, kind = name.replace("/", ".").rpartition(".")
-    return getattr(importlib.import_module(module), kind)
-
-
-def is_installed(type_name: str) -> bool:
-    return importlib.util.find_spec(type_name.split("/")[0]) is not None
 
 
 class MatchedSubscription:
@@ -32,22 +22,23 @@ class MatchedSubscription:
     ) -> None:
         self._node, self._name, self._types, self._callback = node, topic, types, callback
         self.topic = node.resolve_topic_name(topic)
-        self.received = 0
+        self.is_remapped = self.topic != node.resolve_topic_name(topic, only_expand=True)
+        self.received = self._counted = 0
         self._subscription = None
         self._matched: tuple[str, bool, bool] | None = None
 
     def _publishers(self) -> list[Any]:
         return self._node.get_publishers_info_by_topic(self.topic)
 
-    def match(self) -> None:
-        """Call now and then: publishers come, go and change."""
+    def match(self) -> bool:
+        """Whether there is a publisher. Call now and then: they come, go and change."""
         publishers = [
             one
             for one in self._publishers()
             if one.topic_type in self._types and is_installed(one.topic_type)
         ]
         if not publishers:
-            return
+            return False
         offers = [one.qos_profile for one in publishers]
         reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
         latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
@@ -66,6 +57,12 @@ class MatchedSubscription:
                 message_type(wanted[0]), self._name, self._receive, quality
             )
             self._matched = wanted
+        return True
+
+    def take_count(self) -> int:
+        """Of the messages since the last call."""
+        count, self._counted = self.received - self._counted, self.received
+        return count
 
     def _receive(self, message: Any) -> None:
         self.received += 1

@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 
 
 class NewestWins:
     def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._job: Callable[[], None] | None = None
-        self._open = True
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        self._thread.start()
+        self._thread = ThreadPoolExecutor(1)
+        self._newest: Future[None] | None = None
 
     def submit(self, job: Callable[[], None]) -> bool:
         """Whether a waiting job was dropped for this one."""
-        with self._changed:
-            dropped, self._job = self._job is not None, job
-            self._changed.notify()
+        dropped = self._newest is not None and self._newest.cancel()
+        self._newest = self._thread.submit(job)
         return dropped
 
-    def close(self) -> None:
-        with self._changed:
-            self._open = False
-            self._changed.notify()
-        self._thread.join()
-
-    def _work(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._job or not self._open)
-                job, self._job = self._job, None
-            if job is None or not self._open:
-                return
-            job()
+    def finish(self) -> None:
+        """Drop the waiting job, and wait for the running one."""
+        self.submit(lambda: None)
+        self._thread.submit(lambda: None).result()

@@ -13,7 +13,7 @@ from head_body_pose.geometry.crops import PADDING, Patch
 from head_body_pose.training.examples import Examples, read_image
 
 MIRRORED_KEYPOINTS = [0] + [index + step for index in range(1, 17, 2) for step in (1, 0)]
-_NOISE = np.random.default_rng(0).normal(0, 1, (384, 384, 3)).astype(np.float32)
+_NOISE = np.random.default_rng(0).normal(0, 1, (512, 512, 3)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +49,10 @@ class View:
 def tracker_box(example: Examples, rng: np.random.Generator) -> np.ndarray:
     """The person's box as a tracker might give it: loose, shifted, or of the upper body only."""
     box, head = example.box.copy(), example.head
-    if rng.random() < 0.14 and box[3] - box[1] > 2.5 * head[2] and head[2] > 16:
-        box[3] = min(box[3], head[1] + head[2] * rng.uniform(0.6, 4))
-        reach = head[2] * rng.uniform(0.8, 2.0)
+    if rng.random() < 0.18 and box[3] - box[1] > 2.5 * head[2] and head[2] > 16:
+        shown = rng.uniform() ** 1.5
+        box[3] = min(box[3], head[1] + head[2] * (0.4 + 3.6 * shown))
+        reach = head[2] * rng.uniform(0.45 + shown, 2.0)
         if rng.random() < 0.3:  # a portrait's whole frame
             box[:3] = head[0] - reach, head[1] - head[2] * rng.uniform(0.5, 1), head[0] + reach
         else:
@@ -88,8 +89,9 @@ def no_head(people: Examples, rng: np.random.Generator) -> Examples:
     return nobody(people, rng, aspect=1.0)
 
 
-def detector_square(head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    slip = rng.normal(0, 0.1 if rng.random() < 0.3 else 0.045, 3)
+def detector_square(head: np.ndarray, rng: np.random.Generator, misses: float = 0.0) -> np.ndarray:
+    """A share of `misses` only just touches the head."""
+    slip = rng.normal(0, rng.choice([0.045, 0.1, 0.23], p=[0.7 - misses, 0.3, misses]), 3)
     return np.append(head[:2] + head[2] * slip[:2], head[2] * np.exp(1.4 * slip[2]))
 
 
@@ -118,6 +120,14 @@ def occlude(crop: np.ndarray, rng: np.random.Generator) -> None:
     crop[y : y + height, x : x + width] = crop[from_y : from_y + height, from_x : from_x + width][
         ::-1
     ]
+
+
+def redress(crop: np.ndarray, neckline: int, rng: np.random.Generator) -> None:
+    """Give whatever is below the neck other colours, so that no one is known by their clothes."""
+    body = crop[neckline:]
+    if len(body):
+        tones = np.interp(np.arange(256), [0, 85, 170, 255], np.sort(rng.uniform(0, 255, 4)))
+        body[:] = tones.astype(np.uint8)[body[..., rng.permutation(3)]]
 
 
 def degrade(crop: np.ndarray, rng: np.random.Generator, shrink: float = 1.0) -> np.ndarray:

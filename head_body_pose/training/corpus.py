@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from head_body_pose.geometry.boxes import size_of, square_box
+from head_body_pose.recordings.people_files import CORNERS
 from head_body_pose.rendering.bodies import Bodies, make_bodies
 from head_body_pose.rendering.wardrobe import Wardrobe
 from head_body_pose.training import labels, sources
@@ -33,7 +34,7 @@ class Corpus:
     faces: Path
     work: Path
     mediapipe_python: str  # the interpreter that runs label_faces.py
-    unlabelled: Path | None = None  # holds INRIA Person and Leeds Sports Pose Extended
+    extra: Path  # may hold INRIA Person, Leeds Sports Pose Extended and Penn-Fudan
 
     def _kept(self, name: str, make: Callable[[], Examples]) -> Examples:
         path = self.work / f"{name}.npz"
@@ -47,7 +48,7 @@ class Corpus:
         if not answer.exists():
             with request.open("w", newline="") as file:
                 rows = [[image, *box] for image, box in zip(images, boxes)]
-                csv.writer(file).writerows([["image", *sources.CORNERS], *rows])
+                csv.writer(file).writerows([["image", *CORNERS], *rows])
             script = Path(__file__).with_name("label_faces.py")
             subprocess.run(
                 [self.mediapipe_python, "-I", script, request, answer.with_suffix(".part")],
@@ -136,8 +137,9 @@ class Corpus:
         def label() -> Examples:
             from head_body_pose.training.networks.teacher import teach
 
-            folder = self.unlabelled or self.data
-            people = Examples.joined([sources.read_inria(folder), sources.read_lsp(folder)])
+            athletes = sources.read_lsp(self.extra, standing=True)
+            boxes = Examples.of(athletes.images, athletes.group, box=athletes.box)
+            people = Examples.joined([sources.read_inria(self.extra), boxes])
             if not len(people):
                 return people
             coco = self.coco()
@@ -147,3 +149,18 @@ class Corpus:
             return teach(people, known, student, self.work)
 
         return self._kept("taught", label)
+
+    def athletes(self, student: Any) -> Examples:
+        """LSP's people, with a yaw where their noisy keypoints and a trained network agree."""
+
+        def label() -> Examples:
+            from head_body_pose.training.lifter import lift
+            from head_body_pose.training.networks.teacher import student_yaws
+
+            people = sources.read_lsp(self.extra, standing=False)
+            if not len(people):
+                return people
+            lifted = lift(people, self.bodies)
+            return labels.label_athletes(people, lifted, student_yaws(student, people))
+
+        return self._kept("athletes", label)

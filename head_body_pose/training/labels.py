@@ -124,3 +124,16 @@ def label_prima(prima: Examples, meshed: Examples) -> Examples:
     pose, error = prima.pose.copy(), np.tile(PRIMA_ERROR, (len(prima), 1))
     pose[rows, 2], error[rows, 2] = meshed.pose[:, 2], meshed.pose_error[:, 2]
     return replace(prima, head=head, pose=pose, pose_error=error)
+
+
+def label_athletes(people: Examples, lifted: Examples, seen: np.ndarray) -> Examples:
+    """`seen` is a network's expected cosine and sine. Labellers often swap left and right."""
+    seen_error = np.radians(8 + 60 * (1 - np.hypot(*seen.T)))
+    yaw, error = _fuse(lifted.body_yaw, 1.5 * lifted.body_error, direction_of(seen), seen_error)
+    agree = np.abs(wrap(lifted.body_yaw - direction_of(seen))) < np.radians(60)
+    return replace(
+        people,
+        body_yaw=np.where(agree, yaw, np.nan),
+        body_error=np.where(agree, error, np.nan),
+        keypoints=people.keypoints * agree[:, None, None],
+    )

@@ -13,11 +13,11 @@ from head_body_pose.features.interface import Description, Features
 from head_body_pose.geometry.angles import direction_of, wrap
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.gllim.estimator import Gllim, choose_components
-from head_body_pose.models.store import Models
 from head_body_pose.orientation.calibration import Calibration
 from head_body_pose.orientation.predictors import (
     FACE_LIMIT,
     FacePredictor,
+    Predictors,
     YawPredictor,
     face_cues,
     yaw_cues,
@@ -90,16 +90,14 @@ def see(features: Features, examples: Examples, rng: np.random.Generator, head: 
     crops, faces, targets = [], [], []
     for picture, patch, wanted in _pictures(examples, rng, head):
         crop, face = (
-            features.heads(picture, [patch])
+            features.heads(picture, patch[None])
             if head
-            else (features.scan(picture, [patch]).bodies(), np.zeros((1, 0)))
+            else (features.scan(picture, patch[None]).bodies(), np.zeros((1, 0)))
         )
         crops.append(crop)
         faces.append(face)
         targets.append(wanted)
-    joined = Description(
-        *(np.concatenate(parts) for parts in zip(*(vars(crop).values() for crop in crops)))
-    )
+    joined = Description.joined(crops)
     errors = examples.pose_error if head else examples.body_error[:, None]
     return Seen(joined, np.concatenate(faces), np.array(targets), errors, examples.group)
 
@@ -148,7 +146,7 @@ def fit_face(training: Seen, validation: Seen, head: YawPredictor, recipe: Recip
     return FacePredictor(gllim, yaw, pitch, roll, np.array(recipe.refine_above))
 
 
-def fit_models(bodies: tuple[Seen, Seen], heads: tuple[Seen, Seen], recipe: Recipe) -> Models:
+def fit_models(bodies: tuple[Seen, Seen], heads: tuple[Seen, Seen], recipe: Recipe) -> Predictors:
     """Each pair is training, then validation."""
     head = fit_yaw(*heads, recipe)
-    return Models(fit_yaw(*bodies, recipe), head, fit_face(*heads, head, recipe))
+    return Predictors(fit_yaw(*bodies, recipe), head, fit_face(*heads, head, recipe))

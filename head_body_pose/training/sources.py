@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import json
 import re
 from pathlib import Path
@@ -12,12 +11,15 @@ from scipy.io import loadmat
 
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.boxes import square_of
+from head_body_pose.recordings.people_files import CORNERS
 from head_body_pose.recordings.pictures import PICTURE_SUFFIXES
+from head_body_pose.recordings.tables import read_table
 from head_body_pose.training.examples import Examples
 
 PRIMA_TRAINING_SUBJECTS = 12  # subjects 13 to 15 are a test set
 PRIMA_SIZE = (384, 288)
-CORNERS = ["x1", "y1", "x2", "y2"]
+LSP_JOINTS = [9, 8, 10, 7, 11, 6, 3, 2, 4, 1, 5, 0]  # in COCO's order, from the shoulders down
+LSP_HEAD = (0.57, 1.12)  # a head's centre above the neck, and its side, in neck-to-crown lengths
 KEYPOINTS = ["nose"] + [
     f"{side}_{part}"
     for part in ("eye", "ear", "sho", "elb", "wri", "hip", "knee", "ank")
@@ -27,12 +29,12 @@ KEYPOINTS = ["nose"] + [
 
 class _Table:
     def __init__(self, path: Path) -> None:
-        with path.open(newline="") as file:
-            self.rows = list(csv.DictReader(file))
-        self.images = np.array([str((path.parent / row["image"]).resolve()) for row in self.rows])
+        self.rows = list(read_table(path, ["image"]))
+        paths = (path.parent / row.text("image") for row in self.rows)
+        self.images = np.array([str(one.resolve()) for one in paths])
 
     def numbers(self, *columns: str) -> np.ndarray:
-        return np.array([[float(row.get(name) or "nan") for name in columns] for row in self.rows])
+        return np.array([[row.number(name) for name in columns] for row in self.rows])
 
 
 def read_coco(folder: Path) -> Examples:
@@ -101,29 +103,25 @@ def read_inria(folder: Path) -> Examples:
     return Examples.of(images, np.arange(len(images)), box=box)
 
 
-def read_lsp(folder: Path) -> Examples:
-    """The upright people of Leeds Sports Pose Extended, as boxes only: its keypoints are noisy."""
-    parts = []
+def read_lsp(folder: Path, standing: bool) -> Examples:
+    """The people of Leeds Sports Pose Extended whose torso is upright, or only those who stand."""
+    parts = [Examples.of(np.array([], str), np.zeros(0, int))]
     for path in sorted(folder.rglob("joints.mat")):
         joints = loadmat(path)["joints"].transpose(2, 0, 1)
         points = np.where(joints[..., 2:] > 0, joints[..., :2], np.nan)
-        ankles, hips, neck, crown = (
-            points[:, [0, 5]].mean(1),
-            points[:, 2:4].mean(1),
-            points[:, 12],
-            points[:, 13],
-        )
+        ankles, hips = points[:, [0, 5]].mean(1), points[:, 2:4].mean(1)
+        neck, crown = points[:, 12], points[:, 13]
         torso = hips - neck
-        upright = (np.abs(torso[:, 0]) < 0.4 * torso[:, 1]) & (
-            ankles[:, 1] > hips[:, 1] + 0.6 * torso[:, 1]
-        )
-        rows = np.flatnonzero(upright & (crown[:, 1] < neck[:, 1]))
-        margin = torso[rows, 1:] * (0.15, 0.08)
-        box = np.hstack(
-            [np.nanmin(points[rows], 1) - margin, np.nanmax(points[rows], 1) + margin * (1, 2)]
-        )
-        images = np.array(
-            [str((path.parent / "images" / f"im{row + 1:05d}.jpg").resolve()) for row in rows]
-        )
-        parts.append(Examples.of(images, rows, box=box))
-    return Examples.joined(parts) if parts else Examples.of(np.array([], str), np.zeros(0, int))
+        lean = np.abs(torso[:, 0]) / np.maximum(torso[:, 1], 1e-6)
+        on_feet = (lean < 0.4) & (ankles[:, 1] > hips[:, 1] + 0.6 * torso[:, 1])
+        rows = np.flatnonzero((on_feet if standing else lean < 1.2) & (crown[:, 1] < neck[:, 1]))
+        margin = np.hypot(*torso[rows].T)[:, None] * (0.15, 0.08)
+        box = [np.nanmin(points[rows], 1) - margin, np.nanmax(points[rows], 1) + margin * (1, 2)]
+        keypoints = np.zeros((len(rows), 17, 3))
+        keypoints[:, 5:] = joints[rows][:, LSP_JOINTS] * (1, 1, 2)
+        up = (crown - neck)[rows]
+        head = np.column_stack([neck[rows] + LSP_HEAD[0] * up, LSP_HEAD[1] * np.hypot(*up.T)])
+        images = [str((path.parent / "images" / f"im{row + 1:05d}.jpg").resolve()) for row in rows]
+        labels = {"box": np.hstack(box), "keypoints": keypoints, "head": head}
+        parts.append(Examples.of(np.array(images), rows, **labels))
+    return Examples.joined(parts)

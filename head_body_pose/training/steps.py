@@ -35,6 +35,14 @@ def train_networks(corpus: Corpus, out: Path, seed: int) -> None:
     export(recipes.train_head(corpus, seed), out / "network" / "head.onnx")
 
 
+def train_person_detector(corpus: Corpus, out: Path, seed: int) -> None:
+    from head_body_pose.training.people.network import export_people
+    from head_body_pose.training.people.recipe import train_people
+
+    (out / store.PEOPLE).parent.mkdir(parents=True, exist_ok=True)
+    export_people(train_people(corpus, seed), out / store.PEOPLE)
+
+
 def train_hog_detector(corpus: Corpus, out: Path, seed: int) -> None:
     coco, rng = corpus.coco(), np.random.default_rng(seed)
     sources = (
@@ -48,7 +56,7 @@ def train_hog_detector(corpus: Corpus, out: Path, seed: int) -> None:
 def describe(corpus: Corpus, out: Path, kind: str, seed: int, head: bool) -> tuple[Seen, Seen]:
     """Training and validation features. The latter set the intervals, so they are nearly all of
     photographs: the networks know rendered people far better than any that a robot will meet."""
-    features, rng = store.load_features(out, kind), np.random.default_rng([seed, head])
+    features, rng = store.ModelFolder(out, kind).features(), np.random.default_rng([seed, head])
     coco, rendered = corpus.coco(), corpus.rendered("heads" if head else "bodies")
     if head:
         coco = coco[(coco.head[:, 2] > 9) & (coco.pose_error[:, 0] < ROUGHEST_LABEL)]
@@ -67,7 +75,9 @@ def describe(corpus: Corpus, out: Path, kind: str, seed: int, head: bool) -> tup
 
 def train(corpus: Corpus, out: Path, kinds: list[str], seed: int) -> None:
     corpus.work.mkdir(parents=True, exist_ok=True)
-    for kind in kinds:
+    if "people" in kinds:
+        train_person_detector(corpus, out, seed)
+    for kind in (kind for kind in kinds if kind != "people"):
         (train_networks if kind == "network" else train_hog_detector)(corpus, out, seed)
         bodies, heads = (describe(corpus, out, kind, seed, head) for head in (False, True))
         arrays.save(fit_models(bodies, heads, RECIPES[kind]), out / kind / store.PREDICTORS)

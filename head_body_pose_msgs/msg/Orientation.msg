@@ -24,6 +24,12 @@ geometry_msgs/Quaternion head_orientation
 geometry_msgs/Point head_position
 # Its covariance: square metres along the axes of the header's frame, 3x3, row by row.
 float64[9] head_position_covariance
+# What told the head's distance.
+uint8 FROM_HEAD_SIZE=0
+uint8 FROM_FLOOR=1
+uint8 FROM_DEPTH=2
+uint8 FROM_TRACKER=3
+uint8 position_source
 
 # The directions that the body and the head face in the x-y plane of the header's frame,
 # counter-clockwise from its x axis. Valid only if the enclosing message has `in_world_frame`.
@@ -46,3 +52,11 @@ Angle head_yaw
 Angle head_pitch
 # Positive is counter-clockwise in the image, for a head that faces the camera.
 Angle head_roll
+
+# ---- For evaluation: yaws as above, but without an interval (the half-width is pi) ----
+
+# From this image alone, before adaptation and filtering.
+Angle unadapted_body_yaw
+Angle unadapted_head_yaw
+# The walking direction. Valid only while the person is seen to walk.
+Angle walking_yaw

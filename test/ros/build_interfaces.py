@@ -1,6 +1,6 @@
 """Build, into install/, the foreign message packages that the tests publish and that are missing.
 
-They have upstream's names for the fields that the nodes read, which is all that the tests need.
+They have upstream's fields; yolo_msgs only those that the nodes read.
 """
 
 import importlib.util
@@ -8,20 +8,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+from head_body_pose.bags.definitions import FOREIGN
+
 ROOT = Path(__file__).parents[2]
-POINTS = {"Point2D": "float64 x, float64 y", "Pose2D": "Point2D position, float64 theta"}
-PACKAGES = {
+PACKAGES = FOREIGN | {
     "tf2_msgs": {"TFMessage": "geometry_msgs/TransformStamped[] transforms"},
-    "vision_msgs": {
-        **POINTS,
-        "BoundingBox2D": "Pose2D center, float64 size_x, float64 size_y",
-        "ObjectHypothesis": "string class_id, float64 score",
-        "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis",
-        "Detection2D": "ObjectHypothesisWithPose[] results, BoundingBox2D bbox, string id",
-        "Detection2DArray": "std_msgs/Header header, Detection2D[] detections",
-    },
     "yolo_msgs": {
-        **POINTS,
+        "Point2D": "float64 x, float64 y",
+        "Pose2D": "Point2D position, float64 theta",
         "BoundingBox2D": "Pose2D center, Point2D size",
         "BoundingBox3D": "geometry_msgs/Pose center, string frame_id",
         "Detection": "string class_name, string id, BoundingBox2D bbox, BoundingBox3D bbox3d",

@@ -10,9 +10,7 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from head_body_pose.messages.outputs import Messages
-from head_body_pose.ros.nodes import image_message
-from head_body_pose.ros.subscriptions import message_type
+from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.tracks import Track
 
 EPOCH = 1_800_000_000
@@ -37,12 +35,9 @@ class Camera:
         if self.images.msg_type is CompressedImage:
             packed = array.array("B", cv2.imencode(".jpg", self.image)[1].tobytes())
             image = CompressedImage(header=header, format="jpeg", data=packed)
-        self.images.publish(image or image_message(header, self.image))
-        tracks = [
-            Messages(message_type).person_track(one)
-            for one in (self.people if people is None else people)
-        ]
-        self.tracks.publish(PersonTracks(header=tracks_header or header, tracks=tracks))
+        self.images.publish(image or MESSAGES.image(header, self.image))
+        people = self.people if people is None else people
+        self.tracks.publish(MESSAGES.person_tracks(tracks_header or header, people))
 
     def until_answered(self, received):
         count = len(received)

@@ -22,7 +22,7 @@ from benchmarks.datasets import open_sequence
 from head_body_pose.commands.main import main
 from head_body_pose.messages.images import to_bgr
 from head_body_pose.orientation.world import ANGLES
-from head_body_pose.ros.nodes import image_message
+from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.tracks import Track
 from test.ros.camera import Camera, header_at, rotation
 
@@ -49,14 +49,14 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
         rig.listen(HeadBoxes, "head_boxes"),
         rig.listen(Orientations, "orientations"),
     )
-    lens, calibration = sequence.lens, rig.node.create_publisher(CameraInfo, "camera_info", 10)
+    first = next(iter(sequence.frames()))
+    lens, calibration = first.lens, rig.node.create_publisher(CameraInfo, "camera_info", 10)
     info = CameraInfo(width=lens.width, height=lens.height, k=lens.matrix.ravel())
 
     def warm_up():
         calibration.publish(info)
         camera.send(header_at(next(camera.stamps) - 1000), people=[])
 
-    first = next(sequence.frames())
     camera.image = first.image
     rig.until(lambda: heads and orientations and orientations[-1].calibrated, warm_up)
     rig.spin(1.0)
@@ -64,7 +64,7 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
     found = []
     for frame in sequence.frames():
         header = header_at(frame.stamp)
-        camera.send(header, image_message(header, frame.image), frame.tracks)
+        camera.send(header, MESSAGES.image(header, frame.image), frame.tracks)
         rig.until(
             lambda stamp=header.stamp: (
                 heads[-1].header.stamp == orientations[-1].header.stamp == stamp
@@ -199,7 +199,7 @@ def test_launch_runs_and_ends_cleanly_on_ctrl_c(rig, portrait, split):
     assert camera.until_answered(rig.listen(Orientations, "orientations")).people[0].head_valid
     os.killpg(process.pid, signal.SIGINT)
     assert process.wait(30) == 0
-    assert rig.output.count("process has finished cleanly") == 1 + (split == "true")
+    assert rig.output.count("process has finished cleanly") == 1 + 2 * (split == "true")
     assert "ERROR" not in rig.output
 
 

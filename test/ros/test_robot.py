@@ -13,7 +13,7 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs import msg as vision
 from yolo_msgs import msg as yolo
 
-from head_body_pose.ros.nodes import image_message
+from head_body_pose.ros.interfaces import MESSAGES
 from test.ros.camera import Camera, header_at, rotation
 
 OPTICAL = [0.5, -0.5, 0.5, -0.5]
@@ -90,7 +90,7 @@ def test_a_foreign_tracker_is_found_from_its_topic(rig, portrait, kind, detect, 
         found = [detect(header, "chair"), detect(header, "Person")]
         for one in found:
             one.bbox.center.position.x, one.bbox.center.position.y = 192.5, 262.5
-        camera.images.publish(image_message(header, camera.image))
+        camera.images.publish(MESSAGES.image(header, camera.image))
         detections.publish(kind(header=header, detections=found))
 
     rig.until(lambda: len(received) >= 3, send)

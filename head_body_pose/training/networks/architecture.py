@@ -32,9 +32,26 @@ class _FullPrecision(nn.Module):
             return self.layer(maps.float()).to(maps.dtype)
 
 
-def _block(inputs: int, outputs: int, kernel: int) -> nn.Module:
+def block(inputs: int, outputs: int, kernel: int) -> nn.Module:
     convolution = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def backbone(pretrained: bool) -> tuple[nn.Module, nn.Module]:
+    """MobileNetV4's stem and stages."""
+    model = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True)
+    for module in list(model.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, nn.Conv2d) and child.groups > 1:
+                setattr(module, name, _FullPrecision(child))
+    # The stem learns little and is the dearest layer to train. It is turned to take BGR.
+    stem = nn.Sequential(model.conv_stem, model.bn1, nn.ReLU(inplace=True)).requires_grad_(False)
+    model.conv_stem.weight.copy_(model.conv_stem.weight.flip(1))
+    return stem, model.blocks
+
+
+def normalised(crops: torch.Tensor) -> torch.Tensor:
+    return (crops.permute(0, 3, 1, 2) - 114) / 58
 
 
 class _Trunk(nn.Module):
@@ -42,24 +59,14 @@ class _Trunk(nn.Module):
 
     def __init__(self, size: tuple[int, int], pretrained: bool) -> None:
         super().__init__()
-        backbone = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True)
-        for module in list(backbone.modules()):
-            for name, child in module.named_children():
-                if isinstance(child, nn.Conv2d) and child.groups > 1:
-                    setattr(module, name, _FullPrecision(child))
-        # The stem learns little and is the dearest layer to train. It is turned to take BGR.
-        self.stem = nn.Sequential(
-            backbone.conv_stem, backbone.bn1, nn.ReLU(inplace=True)
-        ).requires_grad_(False)
-        backbone.conv_stem.weight.copy_(backbone.conv_stem.weight.flip(1))
-        self.stages = backbone.blocks
+        self.stem, self.stages = backbone(pretrained)
         cells = size[0] * size[1] // 32**2
         self.summary = nn.Sequential(
             nn.Dropout(0.1), nn.Linear(960 + 128 * cells, HIDDEN), nn.BatchNorm1d(HIDDEN), nn.ReLU()
         )
 
     def forward(self, crops: torch.Tensor) -> tuple[list[torch.Tensor], torch.Tensor]:
-        maps = [self.stem.eval()((crops.permute(0, 3, 1, 2) - 114) / 58)]
+        maps = [self.stem.eval()(normalised(crops))]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
         layout = torch.cat([maps[5].mean((2, 3)), maps[4].flatten(1)], 1)
@@ -90,8 +97,8 @@ class BodyNetwork(nn.Module):
         super().__init__()
         self.trunk = _Trunk(self.size, pretrained)
         self.readout = _Readout(yaw=YAW_BINS, log_error=1, present=1)
-        self.laterals = nn.ModuleList(_block(channels, 48, 1) for channels in (64, 96, 128))
-        self.decoder = _block(48, 48, 3)
+        self.laterals = nn.ModuleList(block(channels, 48, 1) for channels in (64, 96, 128))
+        self.decoder = block(48, 48, 3)
         self.head_maps = nn.Conv2d(48, 4, 1)  # a head's score, offset from the cell, and log size
         self.keypoint_maps = nn.Conv2d(48, 17, 1)  # supervision only
 

@@ -24,6 +24,10 @@ def body_sample(example: Examples, rng: np.random.Generator) -> Sample:
     crop = patch.cut(read_image(str(example.images)), *BODY_INPUT)
     if rng.random() < 0.2:
         augment.occlude(crop[BODY_INPUT[1] // 5 :], rng)
+    head = np.append(patch.from_image(example.head[:2]), example.head[2] / patch.extent[1])
+    if rng.random() < 0.3:
+        neckline = np.nan_to_num(0.5 + head[1] + head[2] * rng.uniform(0.5, 2), nan=0.25)
+        augment.redress(crop, max(0, int(neckline * BODY_INPUT[1])), rng)
     shrink = rng.uniform(0.3, 0.95) if rng.random() < 0.55 and patch.extent[1] > 90 else 1.0
     crop = augment.degrade(crop, rng, shrink)
     if rng.random() < 0.15:
@@ -31,7 +35,7 @@ def body_sample(example: Examples, rng: np.random.Generator) -> Sample:
     labelled = example.keypoints[:, 2:] > 0
     return {
         "crop": crop,
-        "head": np.append(patch.from_image(example.head[:2]), example.head[2] / patch.extent[1]),
+        "head": head,
         "keypoints": np.where(labelled, patch.from_image(example.keypoints[:, :2]), np.nan),
         "yaw": example.body_yaw,
         "error": example.body_error,
@@ -41,7 +45,7 @@ def body_sample(example: Examples, rng: np.random.Generator) -> Sample:
 def head_sample(example: Examples, rng: np.random.Generator) -> Sample:
     view = augment.View.random(rng, 0.3 if rng.random() < 0.45 else 0.07)
     example = view.labels(example)
-    square = Patch.of_square(augment.detector_square(example.head, rng), view.upright)
+    square = Patch.of_square(augment.detector_square(example.head, rng, 0.2), view.upright)
     patch = square.grown(HEAD_MARGIN)
     crop = patch.cut(read_image(str(example.images)), *HEAD_INPUT)
     if rng.random() < 0.12:

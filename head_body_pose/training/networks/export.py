@@ -60,13 +60,21 @@ def export(network: BodyNetwork | HeadNetwork, path: Path) -> None:
     decoded = _Decoded(network).eval()
     crops = torch.zeros((2, *network.size[::-1], 3), dtype=torch.uint8)
     names = ["vectors", "doubts", "presence", "cells"][: len(decoded(crops))]
+    write_onnx(decoded, crops, {name: {0: "people"} for name in ["crops", *names]}, path)
+
+
+def write_onnx(
+    network: nn.Module, example: torch.Tensor, free_axes: dict[str, dict[int, str]], path: Path
+) -> None:
+    """`free_axes` names the input, then each output."""
+    names = list(free_axes)
     torch.onnx.export(
-        decoded,
-        (crops,),
+        network.eval(),
+        (example,),
         path,
-        input_names=["crops"],
-        output_names=names,
-        dynamic_axes={name: {0: "people"} for name in ["crops", *names]},
+        input_names=names[:1],
+        output_names=names[1:],
+        dynamic_axes=free_axes,
         opset_version=13,
         dynamo=False,  # the newer exporter writes source paths into the file
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -11,9 +12,13 @@ from torch import nn
 from tqdm import trange
 
 from head_body_pose.training.networks.architecture import Outputs
-from head_body_pose.training.networks.batches import Batch, Batches
+from head_body_pose.training.networks.batches import Batch
 
 CHECKPOINT_EVERY = 500
+
+
+class Batches(Protocol):
+    def draw(self, rng: np.random.Generator, size: int) -> Batch: ...
 
 
 def fit_network(

@@ -78,7 +78,7 @@ def body_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
     place, near = _place_loss(flat[:, 0], offsets, (head[:, :2].abs() < 0.5).all(-1))
     size = (flat[:, 3] - (head[:, 2:].nan_to_num(1.0) / HEAD_SIZE_UNIT).log()).abs()
     square = (near * ((flat[:, 1:3] - offsets).abs().sum(1) + 3 * size)).sum(1).mean()
-    return yaw + doubt + 0.7 * keypoints + 0.4 * place + 0.6 * square
+    return yaw + doubt + 0.7 * keypoints + 0.6 * place + 1.0 * square
 
 
 def head_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
@@ -92,4 +92,4 @@ def head_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
     doubt = _doubt_loss(
         outputs, batch, torch.cat([yaw_miss[:, None], tilt_miss.detach()], 1), trust
     )
-    return yaw + 9 * (trust[:, 1:] * tilt_miss).mean() + 3 * offset + doubt
+    return yaw + 9 * (trust[:, 1:] * tilt_miss).mean() + 7 * offset + doubt

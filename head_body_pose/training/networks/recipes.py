@@ -24,7 +24,7 @@ def _evenly(examples: Examples, share: float) -> Source:
 
 
 def train_body(corpus: Corpus, seed: int) -> BodyNetwork:
-    """The second round adds real pedestrians, labelled with the help of the first."""
+    """Each later round adds real people, labelled with the help of the round before."""
     parts = corpus.coco(), corpus.rendered("bodies"), corpus.prima()
     coco, rendered, prima = (part.split(validation=False) for part in parts)
     width, height = size_of(coco.box).T
@@ -43,6 +43,9 @@ def train_body(corpus: Corpus, seed: int) -> BodyNetwork:
     if len(taught := corpus.taught(network)):
         street = 1 + np.array(["96X160H96" in path for path in taught.images])
         fit(2, 11_000, 7e-4, (coco, 0.38, weights), _evenly(rendered, 0.4), (taught, 0.2, street))
+        athletes = corpus.athletes(network)
+        extra = [(taught, 0.17, street), *([_evenly(athletes, 0.13)] if len(athletes) else [])]
+        fit(3, 13_000, 7e-4, (coco, 0.43, weights), _evenly(rendered, 0.25), *extra)
     return network
 
 
@@ -68,4 +71,5 @@ def train_head(corpus: Corpus, seed: int) -> HeadNetwork:
     sources = _evenly(rendered, 0.3), _evenly(figures, 0.1), _evenly(prima, 0.17)
     fit(2, 10_000, 8e-4, *sources)
     fit(3, 3_500, 3e-4, *sources)
+    fit(4, 10_000, 6e-4, *sources)
     return network

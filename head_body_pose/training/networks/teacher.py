@@ -72,9 +72,14 @@ def _teacher_answers(known: Examples, features: np.ndarray, asked: np.ndarray) -
 
 
 @torch.no_grad()
-def _student_answers(student: nn.Module, people: Examples, mirrored: np.ndarray) -> np.ndarray:
-    batches = torch.tensor(_crops(people, mirrored, BODY_INPUT)).split(BATCH)
-    return torch.cat([student(crops.float())["harmonics"][:, :2] for crops in batches]).numpy()
+def student_yaws(student: nn.Module, people: Examples) -> np.ndarray:
+    """The expected cosine and sine, over each picture and its mirror image."""
+    batches = torch.tensor(_crops(people, np.zeros(len(people), bool), BODY_INPUT)).split(BATCH)
+    plain, mirrored = (
+        torch.cat([student(crops.float().flip(axes))["harmonics"][:, :2] for crops in batches])
+        for axes in ([], [2])
+    )
+    return (plain.numpy() + mirrored.numpy() * (1, -1)) / 2
 
 
 def teach(people: Examples, known: Examples, student: nn.Module, work: Path) -> Examples:
@@ -91,9 +96,8 @@ def teach(people: Examples, known: Examples, student: nn.Module, work: Path) -> 
         if not (path := work / f"teacher_{name}.npy").exists():
             np.save(path, teacher_features(examples, flips))
         seen.append(np.load(path))
-    answers = np.array([_teacher_answers(known, *seen), _student_answers(student, twice, mirrored)])
-    answers[:, mirrored, 1] *= -1
-    mean = answers.reshape(4, -1, 2).mean(0)
+    plain, flipped = np.split(_teacher_answers(known, *seen), 2)
+    mean = (plain + flipped * (1, -1)) / 4 + student_yaws(student, people) / 2
     doubt = 1 - np.linalg.norm(mean, axis=1).clip(max=1)
     return replace(people, body_yaw=direction_of(mean), body_error=np.radians(5 + 25 * doubt))[
         doubt < 0.6

@@ -14,10 +14,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.transforms import TooEarly, Transforms
+from head_body_pose.messages import types
 from head_body_pose.messages.placement import add_transforms
-from head_body_pose.ros.subscriptions import is_installed, message_type
+from head_body_pose.ros.interfaces import is_installed, message_type
 
-TF_TYPE = "tf2_msgs/msg/TFMessage"
 PATIENCE = 0.1  # seconds from an image's arrival
 
 
@@ -28,8 +28,8 @@ class TransformListener:
             threading.Condition(),
             complain,
         )
-        if is_installed(TF_TYPE):  # ROS from wheels has none
-            kind = message_type(TF_TYPE)
+        if is_installed(types.TF):  # ROS from wheels has none
+            kind = message_type(types.TF)
             latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
             node.create_subscription(kind, "/tf", partial(self._add, static=False), 100)
             node.create_subscription(kind, "/tf_static", partial(self._add, static=True), latched)
@@ -49,4 +49,6 @@ class TransformListener:
                     return self._transforms.lookup(target, source, stamp, hold=0.0)
                 except TooEarly:
                     self._changed.wait(left)
+                except InputError:
+                    break
             return self._transforms.lookup(target, source, stamp)

@@ -1,0 +1,25 @@
+"""`head-body-pose pack`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from contextlib import ExitStack, closing
+
+from tqdm import tqdm
+
+from head_body_pose.bags.camera import camera_records
+from head_body_pose.bags.writer import BagWriter
+from head_body_pose.commands.outputs import Complaints
+from head_body_pose.commands.sources import open_source
+from head_body_pose.errors import InputError
+from head_body_pose.recordings.bag_files import is_bag
+
+
+def execute(arguments: Namespace) -> None:
+    if is_bag(arguments.source):
+        raise InputError(f"{arguments.source} is a bag already")
+    with ExitStack() as stack:
+        source = open_source(arguments.source, arguments, stack, Complaints())
+        frames = tqdm(source.frames(), total=source.count, unit="frame", leave=False, disable=None)
+        bag = stack.enter_context(closing(BagWriter(arguments.out)))
+        bag.write(camera_records(frames, arguments.world_frame, arguments.jpeg))

@@ -1,0 +1,1 @@
+"""Scores results against truth, and reports on them. Degrees throughout."""

@@ -1,0 +1,96 @@
+"""Which result answers which row of the truth."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from pathlib import PurePosixPath
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from head_body_pose.errors import InputError
+from head_body_pose.evaluation.rows import Rows
+from head_body_pose.frames import check_crowd
+from head_body_pose.geometry.boxes import iou
+from head_body_pose.recordings.people_files import CORNERS
+from head_body_pose.recordings.results import POSITION
+
+STAMP_TOLERANCE = 0.017  # seconds: half a frame at 30 Hz
+LEAST_OVERLAP = 0.3
+ACROSS, ALONG = 0.5, 0.5  # metres across the line of sight, and the log ratio of ranges along it
+SAME_ID = 0.1  # decides between two that fit alike
+
+
+def match(truth: Rows, results: Rows, by: str = "auto") -> tuple[np.ndarray, str]:
+    """For each row of the truth, its result's row or -1; and what they were matched by."""
+    if truth.has("image") and results.has("image"):
+        return _by_name(_pictures(truth), _pictures(results)), "image"
+    moments = _moments(truth, results)
+    if by == "auto":
+        # Two trackers may both count from 1, so equal ids prove nothing.
+        possible = (way for way, name in (("box", "x1"), ("position", "head_z")) if truth.has(name))
+        by = next(possible, "id")
+    if by == "id":
+        if not truth.has("id"):
+            raise InputError(f"{truth.source} has no ids, boxes or positions to match people by")
+        return _by_name(
+            *(list(zip(at, one["id"])) for at, one in zip(moments, (truth, results)))
+        ), by
+
+    fit, names = (_overlaps, CORNERS) if by == "box" else (_nearness, POSITION)
+    if not truth.has(names[-1]):
+        raise InputError(f"matching by {by} needs {', '.join(names)} in {truth.source}")
+    wanted, found, matches = truth.table(names), results.table(names), np.full(truth.count, -1)
+    answers, ids = _grouped(moments[1]), (truth["id"], results["id"])
+    for moment, rows in _grouped(moments[0]).items():
+        if (others := answers.get(moment)) is not None:
+            check_crowd(max(len(rows), len(others)))
+            gain = np.nan_to_num(fit(wanted[rows, None], found[others]))
+            gain += SAME_ID * (gain > 0) * (ids[0][rows, None] == ids[1][others])
+            chosen = linear_sum_assignment(gain, maximize=True)
+            matches[rows[chosen[0]]] = np.where(gain[chosen] > 0, others[chosen[1]], -1)
+    return matches, by
+
+
+def _pictures(rows: Rows) -> list[PurePosixPath]:
+    return [PurePosixPath(name.replace("\\", "/")) for name in rows["image"]]
+
+
+def _by_name(wanted: list, found: list) -> np.ndarray:
+    """A name that comes again meets the next result of that name."""
+    rows: defaultdict[object, deque[int]] = defaultdict(deque)
+    for row, name in enumerate(found):
+        rows[name].append(row)
+    return np.array([rows[name].popleft() if rows[name] else -1 for name in wanted], int)
+
+
+def _moments(truth: Rows, results: Rows) -> tuple[np.ndarray, np.ndarray]:
+    if truth.has("frame") and (results.has("frame") or not results.count):
+        return truth["frame"], results["frame"]
+    if not (truth.has("stamp") and results.has("stamp")):
+        raise InputError(
+            f"{truth.source} and {results.source} share no frame, stamp or image column; results "
+            "that were recorded live have frame numbers only if the bag holds the images too"
+        )
+    stamps, wanted = np.unique(results["stamp"]), truth["stamp"]
+    nearest = stamps[np.searchsorted((stamps[1:] + stamps[:-1]) / 2, wanted)]
+    return np.where(np.abs(nearest - wanted) < STAMP_TOLERANCE, nearest, wanted), results["stamp"]
+
+
+def _grouped(values: np.ndarray) -> dict[float, np.ndarray]:
+    order = np.argsort(values, kind="stable")
+    keys, starts = np.unique(values[order], return_index=True)
+    return dict(zip(keys.tolist(), np.split(order, starts[1:])))
+
+
+def _overlaps(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        overlap = iou(wanted, found)
+    return overlap * (overlap > LEAST_OVERLAP)
+
+
+def _nearness(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """One camera knows a head's direction far better than its range."""
+    ranges = np.linalg.norm(wanted, axis=-1), np.linalg.norm(found, axis=-1)
+    across = np.linalg.norm(wanted - found * (ranges[0] / ranges[1])[..., None], axis=-1)
+    return np.maximum(1 - np.hypot(across / ACROSS, np.log(ranges[1] / ranges[0]) / ALONG), 0)

@@ -1,0 +1,65 @@
+"""A run's scores as rows of text, for the terminal and the report."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+HEADER = ["count", "answered %", "mean", "95% interval", "median", "≤22.5° %", "≤45° %"]
+HEADER += ["flips %", "covered %", "jitter"]
+_AFTER_INTERVAL = ("median", "within_22.5", "within_45", "flips", "coverage", "jitter")
+
+
+def _number(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.1f}"
+
+
+def cells(scores: dict[str, Any]) -> list[str]:
+    ends = [_number(scores[name]) for name in ("mean_low", "mean_high")]
+    first = [str(scores["count"]), _number(scores["answered"]), _number(scores["mean"])]
+    return [*first, " to ".join(filter(None, ends)), *(_number(scores[n]) for n in _AFTER_INTERVAL)]
+
+
+def overall(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
+    """Each angle of each run, with its baselines."""
+    yield ["angle", "estimate", *HEADER]
+    for angle in dict.fromkeys(name for run in runs.values() for name in run["angles"]):
+        for name, run in runs.items():
+            if scores := run["angles"].get(angle):
+                yield [angle, name, *cells(scores)]
+                for baseline, theirs in scores["baselines"].items():
+                    yield ["", f"  {baseline}", *cells(theirs)]
+
+
+def split_by(runs: dict[str, dict[str, Any]], split: str) -> Iterator[list[str]]:
+    yield ["angle", split, "run", *HEADER]
+    rows: dict[tuple[str, str], list[list[str]]] = {}
+    for name, run in runs.items():
+        for angle, scores in run["angles"].items():
+            for part, theirs in scores["by"].get(split, {}).items():
+                rows.setdefault((angle, part), []).append([angle, part, name, *cells(theirs)])
+    for alike in rows.values():
+        yield from alike
+
+
+def dwells(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
+    yield ["person", "target", "seconds", "run"]
+    for name, run in runs.items():
+        for person, times in run["dwell"].items():
+            yield from (
+                [person, target, f"{seconds:.1f}", name] for target, seconds in times.items()
+            )
+
+
+def as_columns(rows: list[list[str]], labels: int) -> str:
+    """The first `labels` columns are set to the left."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = (
+        "  ".join(
+            f"{cell:{'<' if at < labels else '>'}{width}}"
+            for at, (cell, width) in enumerate(zip(row, widths))
+        )
+        for row in rows
+    )
+    return "\n".join(line.rstrip() for line in lines)

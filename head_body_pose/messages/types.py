@@ -1,0 +1,24 @@
+"""The message types that each input may have."""
+
+IDS, GAZE = "hri_msgs/msg/IdsList", "hri_msgs/msg/Gaze"
+REGION = "hri_msgs/msg/NormalizedRegionOfInterest2D"
+TF, OLD_TF = "tf2_msgs/msg/TFMessage", "tf/msg/tfMessage"
+
+IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+DEPTHS = IMAGES[:1]
+CALIBRATIONS = ("sensor_msgs/msg/CameraInfo",)
+TRACKS = (
+    "head_body_pose_msgs/msg/PersonTracks",
+    "vision_msgs/msg/Detection2DArray",
+    "yolo_msgs/msg/DetectionArray",
+    IDS,
+)
+HEAD_BOXES = ("head_body_pose_msgs/msg/HeadBoxes",)
+ORIENTATIONS = ("head_body_pose_msgs/msg/Orientations",)
+TARGETS = ("head_body_pose_msgs/msg/Targets",)
+RESULTS = (
+    *HEAD_BOXES,
+    *ORIENTATIONS,
+    "head_body_pose_msgs/msg/Attention",
+    "head_body_pose_msgs/msg/AttentionEvent",
+)

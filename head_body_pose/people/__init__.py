@@ -1,0 +1,1 @@
+"""Finds people in images, and follows them from frame to frame."""

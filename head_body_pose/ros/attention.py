@@ -1,0 +1,93 @@
+"""The attention stage's topics, and its work as a node of its own."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from head_body_pose_msgs import msg
+from rclpy.node import Node
+from visualization_msgs.msg import MarkerArray
+
+from head_body_pose.attention.stage import Attention, AttentionStage
+from head_body_pose.attention.targets import Target
+from head_body_pose.messages import types
+from head_body_pose.messages.inputs import stamp_of
+from head_body_pose.messages.orientations import read_orientations
+from head_body_pose.messages.placement import Placement, Surroundings
+from head_body_pose.ros.health import Health
+from head_body_pose.ros.interfaces import MESSAGES
+from head_body_pose.ros.markers import markers_of
+from head_body_pose.ros.parameters import Parameters
+from head_body_pose.ros.ros4hri import HumanPublishers
+from head_body_pose.ros.subscriptions import MatchedSubscription
+from head_body_pose.ros.transforms import TransformListener
+from head_body_pose.ros.worker import NewestWins
+from head_body_pose.settings import InputSettings, NodeSettings, Settings
+
+
+class AttentionOutputs:
+    def __init__(self, node: Node, ros4hri: bool) -> None:
+        self._attention = node.create_publisher(msg.Attention, "attention", 10)
+        self._events = node.create_publisher(msg.AttentionEvent, "attention_events", 200)
+        self._markers = node.create_publisher(MarkerArray, "markers", 2)
+        self._humans = HumanPublishers(node) if ros4hri else None
+
+    def publish(
+        self,
+        orientations: Any,
+        attention: Attention,
+        targets: Sequence[Target],
+        placement: Placement,
+    ) -> None:
+        for event in MESSAGES.events(orientations, attention):
+            self._events.publish(event)
+        if self._humans:
+            self._humans.publish(orientations, attention)
+        drawn = self._markers.get_subscription_count()
+        if drawn or self._attention.get_subscription_count():
+            message = MESSAGES.attention(orientations, attention, placement)
+            self._attention.publish(message)
+            if drawn:
+                self._markers.publish(markers_of(orientations, message, targets, placement))
+
+
+class AttentionWork:
+    def __init__(self, node: Node, parameters: Parameters, health: Health) -> None:
+        self._parameters, self._health = parameters, health
+        self._surroundings = Surroundings(parameters.of(InputSettings), health.problem)
+        self._stage, self._worker = AttentionStage(), NewestWins()
+        self._transforms = TransformListener(node, health.problem)
+        self._outputs = AttentionOutputs(node, parameters.of(NodeSettings).ros4hri)
+        self._inputs = [
+            MatchedSubscription(node, "targets", types.TARGETS, self._surroundings.add_targets),
+            MatchedSubscription(node, "orientations", types.ORIENTATIONS, self._queue),
+        ]
+        self.needed = self._inputs[1:]
+
+    def why_unanswered(self) -> list[str]:
+        return []
+
+    def subscribe(self) -> None:
+        for subscription in self._inputs:
+            subscription.match()
+
+    def unsubscribe(self) -> None:
+        for subscription in self._inputs:
+            subscription.close()
+        self._worker.finish()
+
+    def _queue(self, orientations: Any) -> None:
+        if self._worker.submit(partial(self._handle, orientations, time.monotonic())):
+            self._health.dropped()
+
+    def _handle(self, orientations: Any, arrival: float) -> None:
+        with self._health.handling(stamp := stamp_of(orientations), arrival):
+            people, camera, placement = read_orientations(orientations)
+            lookup = partial(self._transforms.lookup, arrival=arrival)
+            targets = self._surroundings.targets(placement, stamp, lookup)
+            dwell = self._parameters.of(Settings).dwell
+            attention = self._stage.update(stamp, people, camera.position, targets, dwell)
+            self._outputs.publish(orientations, attention, targets, placement)

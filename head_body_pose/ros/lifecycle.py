@@ -1,0 +1,95 @@
+"""A managed node: configuring loads the models, and activating subscribes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+
+from head_body_pose.errors import InputError
+from head_body_pose.ros.attention import AttentionWork
+from head_body_pose.ros.health import Health
+from head_body_pose.ros.parameters import Parameters
+from head_body_pose.ros.perception import PerceptionWork
+from head_body_pose.settings import NodeSettings
+
+TICK, TICKS_PER_REPORT = 0.25, 4
+
+
+class StageNode(LifecycleNode):
+    """Runs some of the stages `heads`, `orientations` and `attention`."""
+
+    def __init__(self, name: str, stages: Collection[str]) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self._stages, self._settings = stages, Parameters(self, lambda: self._work is not None)
+        self._work: PerceptionWork | AttentionWork | None = None
+        self._health, self._active, self._ticks = Health(self), False, 0
+        self._failure: Exception | None = None
+        # Simulated time may stand still.
+        self.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._own = {*self.publishers, *self.subscriptions, *self.services}
+        if self._settings.of(NodeSettings).autostart:
+            self.trigger_configure()
+            if self._failure:
+                raise self._failure
+            self.trigger_activate()
+
+    def on_configure(self, _: Any) -> TransitionCallbackReturn:
+        try:
+            if set(self._stages) == {"attention"}:
+                self._work = AttentionWork(self, self._settings, self._health)
+            else:
+                self._work = PerceptionWork(self, self._settings, self._health, self._stages)
+        except Exception as error:  # rclpy would swallow it
+            self._failure = error
+            cause = str(error) if isinstance(error, InputError | OSError) else repr(error)
+            self.get_logger().error(f"cannot configure: {cause}")
+            self._release()
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, _: Any) -> TransitionCallbackReturn:
+        self._active = True
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, _: Any) -> TransitionCallbackReturn:
+        self._pause()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, _: Any) -> TransitionCallbackReturn:
+        self._release()
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_cleanup
+
+    def destroy_node(self) -> None:
+        self._release()
+        super().destroy_node()
+
+    def _tick(self) -> None:
+        working = self._work if self._active else None
+        if working:
+            working.subscribe()
+        self._ticks += 1
+        if self._ticks % TICKS_PER_REPORT == 0:
+            self._health.report(working)
+
+    def _pause(self) -> None:
+        self._active = False
+        if self._work:
+            self._work.unsubscribe()
+
+    def _release(self) -> None:
+        self._pause()
+        self._work = None
+        for entities, destroy in (
+            (self.subscriptions, self.destroy_subscription),
+            (self.services, self.destroy_service),
+            (self.publishers, self.destroy_publisher),
+        ):
+            # /clock is subscribed to whenever use_sim_time is set.
+            for entity in set(entities) - self._own:
+                if getattr(entity, "topic", "") != "/clock":
+                    destroy(entity)

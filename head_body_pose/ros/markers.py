@@ -1,0 +1,64 @@
+"""People, their foci, groups and targets, for RViz."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from std_msgs.msg import ColorRGBA
+from visualization_msgs.msg import Marker, MarkerArray
+
+from head_body_pose.attention.targets import PERSON, ROBOT, Target
+from head_body_pose.messages.inputs import vector_of
+from head_body_pose.messages.placement import Placement
+from head_body_pose.ros.interfaces import MESSAGES
+
+LIFETIME = Duration(sec=1)  # so that nothing stays when the camera stops
+HEAD, BODY = (1.0, 0.82, 0.0, 1.0), (0.24, 0.86, 0.31, 1.0)
+FOCUS, TARGET, GROUP = (1.0, 0.3, 0.8, 0.9), (0.3, 0.7, 1.0, 0.6), (1.0, 0.4, 0.2, 0.3)
+ARROW, LABEL = (0.5, 0.04, 0.04), (0.0, 0.0, 0.15)
+CHEST, ABOVE, WAIST = -0.45, 0.3, -0.7  # metres up from the head's centre
+
+
+def markers_of(
+    orientations: Any, attention: Any, targets: Sequence[Target], placement: Placement
+) -> MarkerArray:
+    markers, level = (
+        [Marker(header=orientations.header, action=Marker.DELETEALL)],
+        orientations.level_frame,
+    )
+    up = placement.frame_from_world[:3, 2]
+
+    def add(space: str, shape: int, at: np.ndarray, scale: Any, colour: Any, **more: Any) -> Marker:
+        marker = Marker(header=orientations.header, ns=space, id=len(markers), type=shape, **more)
+        marker.pose.position, marker.lifetime = MESSAGES.geometry("Point", at), LIFETIME
+        marker.scale = MESSAGES.geometry("Vector3", scale)
+        marker.color = ColorRGBA(**dict(zip("rgba", colour)))
+        markers.append(marker)
+        return marker
+
+    places = {PERSON + one.id: vector_of(one.head_position) for one in orientations.people}
+    places[ROBOT] = vector_of(orientations.camera.translation)
+    for target in targets:
+        places[target.name] = at = placement.frame_from_world[:3] @ [*target.position, 1]
+        add("targets", Marker.SPHERE, at, [max(target.size, 0.05)] * 3, TARGET)
+        add("labels", Marker.TEXT_VIEW_FACING, at + ABOVE * up, LABEL, TARGET, text=target.name)
+    for person, attends in zip(orientations.people, attention.people):
+        at = vector_of(person.head_position)
+        if person.body_valid:
+            arrow = add("bodies", Marker.ARROW, at + CHEST * up, ARROW, BODY)
+            arrow.pose.orientation = person.body_orientation
+        if person.head_valid:
+            add("heads", Marker.SPHERE, at, [0.22] * 3, HEAD)
+            add("heads", Marker.ARROW, at, ARROW, HEAD).pose.orientation = person.head_orientation
+            add("labels", Marker.TEXT_VIEW_FACING, at + ABOVE * up, LABEL, HEAD, text=person.id)
+            if attends.focus in places:
+                ends = [MESSAGES.geometry("Point", end) for end in (at, places[attends.focus])]
+                add("foci", Marker.LINE_LIST, np.zeros(3), (0.02, 0, 0), FOCUS, points=ends)
+    for group in attention.groups:
+        at, across = vector_of(group.centre) + WAIST * up, 2 * group.radius
+        disc = add("groups", Marker.CYLINDER, at, (across, across, 0.02), GROUP)
+        disc.pose.orientation = level.rotation
+    return MarkerArray(markers=markers)

@@ -1,0 +1,140 @@
+"""The work of the nodes that look at images: the head tracker, the estimator, or all stages."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from head_body_pose_msgs.msg import HeadBoxes, Orientations
+from rclpy.node import Node
+from sensor_msgs.msg import Image
+
+from head_body_pose import overlay
+from head_body_pose.frames import View
+from head_body_pose.heads.tracker import HeadBox
+from head_body_pose.messages import types
+from head_body_pose.messages.images import node_converter
+from head_body_pose.messages.inputs import stamp_of
+from head_body_pose.messages.intake import Intake, Pair
+from head_body_pose.messages.trackers import head_boxes_of
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.ros.attention import AttentionOutputs
+from head_body_pose.ros.health import Health
+from head_body_pose.ros.interfaces import MESSAGES
+from head_body_pose.ros.parameters import Parameters
+from head_body_pose.ros.ros4hri import BodySubscriptions
+from head_body_pose.ros.services import offer_scene_services
+from head_body_pose.ros.subscriptions import MatchedSubscription
+from head_body_pose.ros.transforms import TransformListener
+from head_body_pose.ros.worker import NewestWins
+from head_body_pose.settings import InputSettings, NodeSettings, Settings
+
+
+class PerceptionWork:
+    def __init__(
+        self, node: Node, parameters: Parameters, health: Health, stages: Collection[str]
+    ) -> None:
+        self._parameters, self._health, self._stages = parameters, health, stages
+        self._pipeline, settings = Pipeline(parameters.of(Settings)), parameters.of(NodeSettings)
+        self._intake = intake = Intake(
+            parameters.of(InputSettings), node_converter(), health.problem
+        )
+        self._transforms = TransformListener(node, health.problem)
+        self._busy, self._worker = threading.Lock(), NewestWins()
+
+        subscribe = partial(MatchedSubscription, node)
+        self._images = subscribe("image", types.IMAGES, partial(self._queue, intake.add_image))
+        self._optional = [subscribe("camera_info", types.CALIBRATIONS, intake.calibrations.append)]
+        people: tuple[str, tuple[str, ...]] = ("head_boxes", types.HEAD_BOXES)
+        if "heads" in stages:
+            people = ("tracks", types.TRACKS)
+            self._head_boxes = node.create_publisher(HeadBoxes, "head_boxes", 10)
+        self._people = subscribe(*people, self._add_people)
+        self._bodies = BodySubscriptions(node, partial(self._queue, intake.add_region))
+        self._tracker = settings.tracker if "heads" in stages else "topic"
+        if self._tracker == "auto" and self._people.is_remapped:
+            self._tracker = "topic"
+        intake.own_tracker = self._tracker != "topic"
+
+        if "orientations" in stages:
+            self._optional += [
+                subscribe("depth", types.DEPTHS, intake.depths.append),
+                subscribe("targets", types.TARGETS, intake.surroundings.add_targets),
+            ]
+            self._orientations = node.create_publisher(Orientations, "orientations", 10)
+            self._overlay = node.create_publisher(Image, "overlay", 2)
+            offer_scene_services(node, self._pipeline.scene, self._busy)
+            if settings.adaptation:
+                self._pipeline.scene.load(Path(settings.adaptation).expanduser())
+        if "attention" in stages:
+            self._attention = AttentionOutputs(node, settings.ros4hri)
+
+    @property
+    def needed(self) -> list[MatchedSubscription]:
+        return [self._images] if self._intake.own_tracker else [self._images, self._people]
+
+    def why_unanswered(self) -> list[str]:
+        if (offset := self._intake.pairing.offset) is None:
+            return []
+        images, people = self._images, self._people
+        return [
+            f"stamps do not match: {people.topic} ({people.received} messages) is {offset:+.2f} s "
+            f"from {images.topic} ({images.received}); give it the image's stamp"
+        ]
+
+    def subscribe(self) -> None:
+        # A tracker that has been seen is waited for, so that ids do not change when it restarts.
+        if self._tracker != "own" and self._people.match():
+            self._intake.own_tracker = False
+        for subscription in [*self._optional, self._images]:
+            subscription.match()
+
+    def unsubscribe(self) -> None:
+        for subscription in [*self._optional, self._images, self._people]:
+            subscription.close()
+        self._bodies.close()
+        self._worker.finish()
+
+    def _add_people(self, message: Any) -> None:
+        if hasattr(message, "ids"):
+            self._bodies.follow(self._people.topic, message.ids)
+        self._queue(self._intake.add_people, message)
+
+    def _queue(self, add: Callable[..., list[Pair]], *message: Any) -> None:
+        for pair in add(*message):
+            if self._worker.submit(partial(self._handle, pair, time.monotonic())):
+                self._health.dropped()
+
+    def _handle(self, pair: Pair, arrival: float) -> None:
+        with self._health.handling(stamp_of(pair[0]), arrival), self._busy:
+            pipeline, lookup = self._pipeline, partial(self._transforms.lookup, arrival=arrival)
+            pipeline.settings = self._parameters.of(Settings)
+            view = pipeline.look(
+                self._intake.frame(pair, self._parameters.of(InputSettings), lookup)
+            )
+            for _, cause in view.skipped:
+                self._health.problem(f"person skipped: {cause}")
+            if "heads" not in self._stages:
+                self._orient(view, head_boxes_of(pair[1], view))
+                return
+            for due, heads in pipeline.track_heads(view):
+                if self._head_boxes.get_subscription_count():
+                    self._head_boxes.publish(MESSAGES.head_boxes(due.frame.origin, heads))
+                if "orientations" in self._stages:
+                    self._orient(due, heads)
+
+    def _orient(self, view: View, heads: list[HeadBox]) -> None:
+        result, origin = self._pipeline.orient(view, heads), view.frame.origin
+        self._orientations.publish(orientations := MESSAGES.orientations(result))
+        if "attention" in self._stages:
+            self._attention.publish(
+                orientations, result.attention, view.frame.targets, origin.placement
+            )
+        if self._overlay.get_subscription_count():
+            self._overlay.publish(
+                MESSAGES.image(MESSAGES.camera_header(origin), overlay.draw(result))
+            )

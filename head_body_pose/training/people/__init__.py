@@ -1,0 +1,1 @@
+"""Training of the person detector. Needs the training extra."""

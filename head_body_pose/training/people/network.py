@@ -1,0 +1,107 @@
+"""The person detector's network, its loss, and its ONNX file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torchvision.ops import box_iou, generalized_box_iou_loss
+
+from head_body_pose.training.networks.architecture import Outputs, backbone, block, normalised
+from head_body_pose.training.networks.batches import Batch
+from head_body_pose.training.networks.export import write_onnx
+
+STRIDES, CHANNELS, WIDTH = (8, 16, 32), (64, 96, 128), 48
+CELLS_PER_PERSON = 8
+
+
+def _centres(maps: torch.Tensor, stride: int) -> torch.Tensor:
+    """(1, 2, rows, columns) in pixels. Sums of ones export for any size of image."""
+    ones = torch.ones_like(maps[:1, :1])
+    return stride * (torch.cat([ones.cumsum(3), ones.cumsum(2)], 1) - 0.5)
+
+
+class PeopleNetwork(nn.Module):
+    """Each cell of three maps gives a score and its distances to a person's four edges."""
+
+    def __init__(self, pretrained: bool = True) -> None:
+        super().__init__()
+        self.stem, stages = backbone(pretrained)
+        self.stages = stages[:4]
+        self.laterals = nn.ModuleList(block(channels, WIDTH, 1) for channels in CHANNELS)
+        self.mixers = nn.ModuleList(block(WIDTH, WIDTH, 3) for _ in STRIDES)
+        self.heads = nn.ModuleList(
+            nn.Sequential(block(WIDTH, WIDTH, 3), nn.Conv2d(WIDTH, 5, 1)) for _ in STRIDES
+        )
+        for head in self.heads:
+            nn.init.normal_(head[1].weight, std=0.01)
+            head[1].bias.data = torch.tensor([-4.5, 0.4, 1.2, 0.4, 1.2])  # rare, and upright
+
+    def forward(self, images: torch.Tensor) -> Outputs:
+        maps = [self.stem.eval()(normalised(images))]
+        for stage in self.stages:
+            maps.append(stage(maps[-1]))
+        cells, coarser = [], None
+        for level in (2, 1, 0):
+            mixed = self.laterals[level](maps[level + 2])
+            if coarser is not None:
+                mixed = mixed + functional.interpolate(coarser, scale_factor=2.0)
+            coarser = self.mixers[level](mixed)
+            found = self.heads[level](coarser).float()
+            centres = _centres(found, STRIDES[level]) + 0 * found[:, :2]
+            reach = STRIDES[level] * found[:, 1:].clamp(max=5).exp()
+            parts = [found[:, :1], centres - reach[:, :2], centres + reach[:, 2:], centres]
+            cells.append(torch.cat(parts, 1).flatten(2))
+        table = torch.cat(cells, 2).transpose(1, 2)
+        return {"logits": table[..., 0], "boxes": table[..., 1:5], "centres": table[0, :, 5:]}
+
+
+@torch.no_grad()
+def _assign(
+    logits: torch.Tensor, boxes: torch.Tensor, centres: torch.Tensor, people: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """For one image's cells: the wanted score, the wanted box, and whether the cell counts.
+
+    A person goes to the cells that already describe them best (Feng et al.'s TOOD, 2021).
+    """
+    inside = ((centres > people[:, None, :2]) & (centres < people[:, None, 2:4])).all(2)
+    sure = people[:, 4:] > 0
+    overlap = box_iou(people[:, :4], boxes) * inside * sure
+    fit = logits.sigmoid().sqrt() * overlap**5
+    chosen = (fit >= fit.topk(CELLS_PER_PERSON, 1).values[:, -1:]) & (fit > 0)
+    owner = (overlap * chosen).argmax(0)
+    wanted = chosen * fit / (fit.amax(1, True) + 1e-12) * overlap.amax(1, True)
+    wanted = wanted.gather(0, owner[None])[0]
+    unsure = ((box_iou(people[:, :4], boxes) > 0.2) & ~sure).any(0)
+    return wanted, people[owner, :4], (wanted > 0) | ~unsure
+
+
+def people_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
+    logits, boxes = outputs["logits"], outputs["boxes"]
+    assigned = (
+        _assign(scores, found, outputs["centres"], people)
+        for scores, found, people in zip(logits, boxes, batch["people"])
+    )
+    wanted, targets, counts = map(torch.stack, zip(*assigned))
+    entropy = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
+    score = (counts * (logits.sigmoid() - wanted).square() * entropy).sum()
+    rows = wanted > 0
+    place = (wanted[rows] * generalized_box_iou_loss(boxes[rows], targets[rows])).sum()
+    return (score + 2 * place) / wanted.sum().clamp(min=1)
+
+
+class _Decoded(nn.Module):
+    def __init__(self, network: PeopleNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        outputs = self.network(images.float())
+        return outputs["boxes"], outputs["logits"].sigmoid()
+
+
+def export_people(network: PeopleNetwork, path: Path) -> None:
+    axes = {"crops": {1: "height", 2: "width"}, "boxes": {1: "cells"}, "scores": {1: "cells"}}
+    write_onnx(_Decoded(network), torch.zeros((1, 64, 96, 3), dtype=torch.uint8), axes, path)

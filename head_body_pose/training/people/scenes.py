@@ -1,0 +1,122 @@
+"""Training pictures for the detector: parts of photographs, with further people pasted in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+
+from head_body_pose.geometry.boxes import centre_of, intersection, size_of
+from head_body_pose.geometry.crops import Patch
+from head_body_pose.training.augmentation import degrade, redress
+from head_body_pose.training.examples import read_image
+from head_body_pose.training.networks.batches import Batch
+
+SHORTEST = 22  # pixels; a shorter person is neither wanted nor wrong
+MOST_PEOPLE = 64
+SIDES, SIDE_SHARES = (224, 384), (0.7, 0.3)
+
+
+@dataclass(frozen=True, eq=False)
+class Photograph:
+    path: str
+    people: np.ndarray  # (N, 5) a box, and 1 if someone is surely there or 0 if perhaps
+
+
+@dataclass(frozen=True, eq=False)
+class Cutout:
+    picture: np.ndarray  # BGRA
+    box: np.ndarray
+
+
+def _part(photo: Photograph, size: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """A view of `size` pixels that shows someone at a random height, and the people in it."""
+    image, people = read_image(photo.path), photo.people.copy()
+    limits, focus = np.array(image.shape[1::-1]), people[rng.choice(np.flatnonzero(people[:, 4]))]
+    height = np.exp(rng.uniform(np.log(max(40, size[1] / 5)), np.log(1.6 * size[1])))
+    step = np.clip(size_of(focus[:4]).max() / height, 0.55, 1.15 * (limits / size).max())
+    extent = size * step * np.exp(rng.normal(0, 0.05, 2))
+    centre = centre_of(focus[:4]) + extent * rng.uniform(-0.4, 0.4, 2)
+    if rng.random() < 0.15:
+        centre = rng.uniform(0, limits)
+    centre = centre.clip(*np.sort([extent / 2, limits - extent / 2], axis=0))
+    patch = Patch(centre, np.diag(extent * (rng.choice([-1, 1]), 1)))
+    corners = (patch.from_image(people[:, :4].reshape(-1, 2, 2)) + 0.5) * size
+    people[:, :4] = np.sort(corners, axis=1).reshape(-1, 4)
+    return patch.cut(image, *size), _clipped(people, size)
+
+
+def _clipped(people: np.ndarray, size: np.ndarray) -> np.ndarray:
+    boxes = people[:, :4].clip(0, np.tile(size, 2))
+    shown = size_of(boxes).prod(1) / size_of(people[:, :4]).prod(1)
+    headless = people[:, 1] < -0.35 * size_of(people[:, :4])[:, 1]
+    sure = people[:, 4] * (shown > 0.22) * ~headless * (size_of(boxes).max(1) > SHORTEST)
+    return np.column_stack([boxes, sure])[shown > 0.01]
+
+
+def _paste(canvas: np.ndarray, cutout: Cutout, height: float, centre: np.ndarray) -> np.ndarray:
+    """Lay the cutout over the canvas, and return its box there."""
+    scale = height / size_of(cutout.box)[1]
+    picture = cv2.resize(cutout.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    x, y = corner = (centre - scale * centre_of(cutout.box)).astype(int)
+    region = canvas[max(y, 0) : max(y + len(picture), 0), max(x, 0) : max(x + picture.shape[1], 0)]
+    layer = picture[max(-y, 0) :, max(-x, 0) :][: len(region), : region.shape[1]]
+    if region.size:
+        alpha = cv2.blur(layer[..., 3] / np.float32(255), (2, 2))
+        region[:] = cv2.blendLinear(layer[..., :3].copy(), region.copy(), alpha, 1 - alpha)
+    return scale * cutout.box + np.tile(corner, 2)
+
+
+class Scenes:
+    def __init__(self, photographs: list[Photograph], cutouts: list[list[Cutout]]) -> None:
+        """Each list of `cutouts` is drawn from equally often."""
+        self._photographs, self._cutouts = photographs, [kind for kind in cutouts if kind]
+
+    def draw(self, rng: np.random.Generator, size: int) -> Batch:
+        """`size` pictures of the smallest side, or as many pixels in larger ones."""
+        side = int(rng.choice(SIDES, p=SIDE_SHARES))
+        scenes = [self.scene(side, rng) for _ in range(round(size * (SIDES[0] / side) ** 2))]
+        people = np.zeros((len(scenes), max(1, *(len(found) for _, found in scenes)), 5))
+        for row, (_, found) in zip(people, scenes):
+            row[: len(found)] = found
+        crops = np.array([canvas for canvas, _ in scenes])
+        return {"crop": torch.from_numpy(crops).float(), "people": torch.from_numpy(people).float()}
+
+    def scene(self, side: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        edges = [0, side] if rng.random() < 0.55 else [0, int(side * rng.uniform(0.3, 0.7)), side]
+        parts, found = [], []
+        for left, right in zip(edges, edges[1:]):
+            photo = self._photographs[rng.integers(len(self._photographs))]
+            picture, people = _part(photo, np.array([right - left, side]), rng)
+            parts.append(picture)
+            found.append(people + np.array([left, 0, left, 0, 0]))
+        canvas, people = np.hstack(parts), np.concatenate(found)
+        if rng.random() < 0.45:
+            people = self._add_crowd(canvas, people, rng)
+        shrink = rng.uniform(0.5, 0.95) if rng.random() < 0.25 else 1.0
+        return degrade(canvas, rng, shrink), people[:MOST_PEOPLE]
+
+    def _add_crowd(
+        self, canvas: np.ndarray, people: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """People of about one height, who often stand beside or before one another."""
+        side, centre = len(canvas), rng.uniform(0, len(canvas), 2)
+        height = np.exp(rng.uniform(np.log(28), np.log(0.85 * side)))
+        for _ in range(rng.integers(1, 3 + min(5, int(side / height)))):
+            kind = self._cutouts[rng.integers(len(self._cutouts))]
+            cutout = kind[rng.integers(len(kind))]
+            picture, box = cutout.picture.copy(), cutout.box
+            if rng.random() < 0.4:
+                redress(picture[..., :3], int(box[1] + 0.16 * size_of(box)[1]), rng)
+            if rng.random() < 0.5:
+                picture, box = picture[:, ::-1], box[[2, 1, 0, 3]] * (-1, 1, -1, 1)
+                box[::2] += picture.shape[1]
+            beside = centre + height * np.array([rng.choice([-1, 1]) * rng.uniform(0.15, 0.45), 0])
+            centre = beside if rng.random() < 0.5 else rng.uniform(0.05, 0.95, 2) * side
+            tall, jog = height * np.exp(rng.normal(0, 0.1)), rng.normal(0, 0.05 * height, 2)
+            box = _paste(canvas, Cutout(picture, box), tall, centre + jog)
+            people[:, 4] *= intersection(people[:, :4], box) < 0.7 * size_of(people[:, :4]).prod(1)
+            people = np.vstack([people, _clipped(np.append(box, 1)[None], np.array([side, side]))])
+        return people

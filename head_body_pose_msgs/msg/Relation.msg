@@ -1,0 +1,21 @@
+# Something that holds for a while between people and a target.
+
+# One person's focus is on the target.
+string ATTENDING=attending
+# Two people's foci are on each other. The target is empty.
+string MUTUAL=mutual
+# Two or more people's foci are on the robot, or on one named target.
+string JOINT=joint
+# One person's body faces the robot.
+string FACING=facing
+# One person walks toward the robot.
+string APPROACHING=approaching
+string kind
+
+# Their ids.
+string[] people
+# Named as in TargetProbability.
+string target
+
+# Seconds from its beginning to the enclosing message's stamp.
+float32 duration

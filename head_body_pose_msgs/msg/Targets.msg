@@ -1,0 +1,2 @@
+# Targets of attention, besides those of the `targets` file. Each message replaces the one before.
+Target[] targets
