@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -66,10 +67,10 @@ class TrackStates(Generic[State]):
             for name, entry in self._known.items()
             if 0 < stamp - entry[0] < FORGET_AFTER
         }
-        names, states = [track.id for track in tracks], []
+        names, states = Counter(track.id for track in tracks), []
         for track in tracks:
             entry = self._known.pop(track.id, None)
-            unique = bool(track.id) and names.count(track.id) == 1
+            unique = bool(track.id) and names[track.id] == 1
             if unique and entry and _is_same_person(entry[1], track.box, stamp - entry[0]):
                 states.append(entry[2])
             else:

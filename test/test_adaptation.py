@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from head_body_pose.adaptation.correction import Samples, Weights
+from head_body_pose.adaptation.correction import Correction, Samples, Weights
 from head_body_pose.adaptation.scene import SCENE_SAMPLES, SceneAdaptation
-from head_body_pose.adaptation.windows import TrackWindow, adapt_whole_track
+from head_body_pose.adaptation.windows import TrackWindow, adapt_causally, adapt_whole_track
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import direction_of, unit_vectors
@@ -28,13 +28,24 @@ def sample(body, head=None, walk=None, spreads=(15, 15), usable=True):
 
 
 def follow(samples, weights=DEFAULTS):
-    window = TrackWindow()
-    return np.degrees(
-        [
-            direction_of(window.adapt(at / 10, one, 8.0, weights).means[0])
-            for at, one in enumerate(samples)
-        ]
+    windows = [TrackWindow()]
+    adapted = (
+        adapt_causally(at / 10, windows, one, 8.0, weights) for at, one in enumerate(samples)
     )
+    return np.degrees([direction_of(one.means[0]) for one in adapted])
+
+
+def test_windows_of_different_lengths_fitted_together_equal_each_fitted_alone():
+    rng, windows, lives = np.random.default_rng(0), [TrackWindow() for _ in range(3)], (12, 3, 1)
+    tracks = [
+        [sample(*rng.normal(60, 25, 2), walk=rng.normal(70, 9)) for _ in range(n)] for n in lives
+    ]
+    for left in range(12, 0, -1):
+        now = [track[-left] for track in tracks if len(track) >= left]
+        found = adapt_causally(-left / 2, windows[: len(now)], Samples.joined(now), 8.0, DEFAULTS)
+    for track, means in zip(tracks, found.means, strict=True):
+        alone = Correction.fit(Samples.joined(track), DEFAULTS, newest=1.0).apply(track[-1])
+        np.testing.assert_allclose(means, alone.means[0], atol=1e-9)
 
 
 def test_walking_corrects_a_bias_and_the_correction_outlasts_the_walk():
@@ -84,9 +95,9 @@ def test_a_whole_track_learns_from_a_walk_that_comes_later():
 def test_the_scene_carries_a_correction_to_a_newcomer_in_bounded_memory():
     scene = SceneAdaptation()
     for second in range(SCENE_SAMPLES + 10):
-        scene.adapt(second, [(second // 8, sample(60, walk=80))], DEFAULTS)
+        scene.adapt(second, [second // 8], sample(60, walk=80), DEFAULTS)
     assert len(scene.state.people) == SCENE_SAMPLES
-    assert 66 < np.degrees(direction_of(scene.apply([sample(60)])[0].means[0, 0])) < 80
+    assert 66 < np.degrees(direction_of(scene.apply(sample(60)).means[0, 0])) < 80
 
 
 def yaw_after(pipeline, portrait, seconds, start=0, velocity=None):

@@ -73,7 +73,7 @@ def test_a_world_orientation_comes_back_through_any_lens_and_camera_pose(seed, l
         range=Range.by_size(0.25 / np.linalg.norm(seen)),
         baselines=[],
     )
-    found = into_world(evidence, angles, np.ones(4), camera)
+    (found,) = into_world([evidence], angles[None], np.ones((1, 4)), camera)
     assert np.degrees(Rotation.from_matrix(found.world_from_head.T @ head).magnitude()) < 0.1
     assert np.degrees(abs(wrap(found.body_heading - body_heading))) < 0.1
     np.testing.assert_allclose(found.head_position, place, atol=0.01)
@@ -90,7 +90,7 @@ def test_a_head_of_unknown_pitch_and_roll_is_level_in_the_world(yaw, tilt):
         range=Range.by_size(0.1),
         baselines=[],
     )
-    found = into_world(evidence, np.array([0, yaw, np.nan, np.nan]), np.ones(4), camera)
+    (found,) = into_world([evidence], np.array([[0, yaw, np.nan, np.nan]]), np.ones((1, 4)), camera)
     np.testing.assert_allclose(found.world_from_head[:, 2], [0, 0, 1], atol=1e-9)
 
 

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from head_body_pose.errors import InputError
 from head_body_pose.gllim.estimator import Gllim, choose_components
-from head_body_pose.gllim.filter import Motion, SwitchingFilter
+from head_body_pose.gllim.filter import Motion, filtered
 
 forms = {
     "seed": st.integers(0, 2**31),
@@ -112,11 +112,10 @@ def test_nan_is_refused():
 
 
 def follow(motion, stamps, degrees, spread=4.0):
-    tracker, noise = SwitchingFilter(motion), np.full((1, 1), np.radians(spread) ** 2)
-    angles = [
-        tracker.update(at, np.ones(1), np.radians([[seen]]), noise)[0]
-        for at, seen in zip(stamps, degrees)
-    ]
+    state, noise, angles = np.full((1, 3, 1), np.nan), np.radians([[spread]]) ** 2, []
+    for at, seen in zip(stamps, degrees):
+        state = filtered(motion, state, at, np.ones((1, 1)), np.radians([[[seen]]]), noise)
+        angles.append(state[0, 0, 0])
     return np.degrees(angles)
 
 
@@ -146,7 +145,9 @@ def test_one_flipped_frame_is_ignored_and_a_lasting_turn_is_followed():
 
 
 def test_the_filter_picks_the_component_that_fits_the_past():
-    tracker, noise = SwitchingFilter(SWITCHING), np.full((2, 1), 0.005)
-    tracker.update(0.0, np.array([1.0, 0.0]), np.array([[0.6], [0.0]]), noise)
-    found = tracker.update(0.03, np.array([0.3, 0.7]), np.array([[0.6], [-0.6]]), noise)
-    assert found[0] == pytest.approx(0.6, abs=0.01)
+    state, noise = np.full((1, 3, 1), np.nan), np.full((1, 1), 0.005)
+    for at, weights, means in ((0.0, [1.0, 0.0], [0.6, 0.0]), (0.03, [0.3, 0.7], [0.6, -0.6])):
+        state = filtered(
+            SWITCHING, state, at, np.array([weights]), np.array([means])[..., None], noise
+        )
+    assert state[0, 0, 0] == pytest.approx(0.6, abs=0.01)

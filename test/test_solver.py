@@ -54,10 +54,10 @@ def test_the_solver_equals_the_sylvester_equation(seed, weights):
 
     energy, split = Energy(len(k_m)), bodies + targets
     labelled = np.r_[:bodies, split : split + heads]
-    body_targets, head_targets = np.r_[bodies:split], np.r_[split + heads : len(k_m)]
+    body_targets, head_targets = slice(bodies, split), slice(split + heads, len(k_m))
     energy.add_labels(labelled, np.diag(o), labels @ READ_OUT)
     for rows, kernel in ((slice(0, split), body_kernel), (slice(split, None), head_kernel)):
-        graph = neighbour_graph(kernel, NEIGHBOURS)
+        graph = neighbour_graph(kernel, NEIGHBOURS, np.ones(len(kernel), bool))
         energy.add_manifold(rows, alpha * graph / graph.sum())
     energy.add_coupling(body_targets, head_targets, np.full(targets, beta / targets))
     energy.add_labels(body_targets, gamma * np.diag(u), walks @ READ_OUT)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,26 +38,26 @@ class SceneAdaptation:
         self._last_stamp = self._refitted_at = -np.inf
 
     def adapt(
-        self, stamp: float, people: Sequence[tuple[object, Samples]], weights: Weights
-    ) -> list[Samples]:
-        """`people` pairs a sample with anything that is the same for the same person."""
+        self, stamp: float, people: Sequence[object], now: Samples, weights: Weights
+    ) -> Samples:
+        """`people` has, for each sample, anything that is the same for the same person."""
         if stamp <= self._last_stamp and not self.frozen:
             self.reset(self._start)
-        self._last_stamp = stamp
-        if stamp - self._refitted_at > REFIT_EVERY - 1e-3 and self.learn(
-            people, weights, ADDED_PER_REFIT
-        ):
+        self._last_stamp, due = stamp, stamp - self._refitted_at > REFIT_EVERY - 1e-3
+        if due and self.learn(people, now, weights, ADDED_PER_REFIT):
             self._refitted_at = stamp
-        return self.apply([sample for _, sample in people])
+        return self.apply(now)
 
     def learn(
-        self, people: Sequence[tuple[object, Samples]], weights: Weights, most: int = SCENE_SAMPLES
+        self, people: Sequence[object], seen: Samples, weights: Weights, most: int = SCENE_SAMPLES
     ) -> bool:
         """Take in an even selection of the usable samples; false if there were none to take."""
-        usable = [person for person in people if person[1].usable[0, BODY]]
-        if self.frozen or not usable:
+        usable = np.flatnonzero(seen.usable[:, BODY])
+        if self.frozen or not len(usable):
             return False
-        self._kept.extend(usable[row] for row in evenly(len(usable), most))
+        self._kept.extend(
+            (people[row], seen.take([row])) for row in usable[evenly(len(usable), most)]
+        )
         numbers: dict[object, int] = {}
         shown = np.array([numbers.setdefault(person, len(numbers)) for person, _ in self._kept])
         looks = np.minimum(np.bincount(shown) / SAMPLES_PER_PERSON, 1).sum()
@@ -65,8 +65,5 @@ class SceneAdaptation:
         self.state = SceneState(Correction.fit(samples, weights, SHARED_ERROR * looks), shown)
         return True
 
-    def apply(self, samples: list[Samples]) -> list[Samples]:
-        if not (self.state and samples):
-            return samples
-        means = self.state.correction.apply(Samples.joined(samples)).means
-        return [replace(sample, means=mean[None]) for sample, mean in zip(samples, means)]
+    def apply(self, samples: Samples) -> Samples:
+        return self.state.correction.apply(samples) if self.state else samples

@@ -15,39 +15,46 @@ SMOOTHING_GAIN = (1 + np.sqrt(2)) ** 2
 
 
 class Energy:
-    """A quadratic in the outputs: trace(f' curvature f) - 2 trace(f' pull)."""
+    """A quadratic in the outputs: trace(f' curvature f) - 2 trace(f' pull).
 
-    def __init__(self, size: int) -> None:
-        self.curvature, self.pull = np.zeros((size, size)), np.zeros((size, 2))
+    With `batch` as leading dimensions it is several independent ones, which are solved together.
+    """
 
-    def add_labels(self, rows: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> None:
+    def __init__(self, size: int, batch: tuple[int, ...] = ()) -> None:
+        self.curvature, self.pull = np.zeros((*batch, size, size)), np.zeros((*batch, size, 2))
+
+    def add_labels(self, rows: slice | np.ndarray, weights: np.ndarray, labels: np.ndarray) -> None:
         """Sum of weight * |f - label|²: true labels (Eq. 4) and walking directions alike."""
-        self.curvature[rows, rows] += weights
-        self.pull[rows] += weights[:, None] * labels
+        _diagonal(self.curvature)[..., rows] += weights
+        self.pull[..., rows, :] += weights[..., None] * labels
 
     def add_manifold(self, rows: slice, similarity: np.ndarray) -> None:
         """Half the sum of similarity_ij * |f_i - f_j|² (Eq. 7)."""
-        self.curvature[rows, rows] += np.diag(similarity.sum(1)) - similarity
+        self.curvature[..., rows, rows] -= similarity
+        _diagonal(self.curvature)[..., rows] += similarity.sum(-1)
 
-    def add_coupling(self, bodies: np.ndarray, heads: np.ndarray, weights: np.ndarray) -> None:
+    def add_coupling(self, bodies: slice, heads: slice, weights: np.ndarray) -> None:
         """Sum of weight * |f_body - f_head|² (Eq. 8)."""
         for one, other in ((bodies, heads), (heads, bodies)):
-            self.curvature[one, one] += weights
-            self.curvature[one, other] -= weights
+            _diagonal(self.curvature)[..., one] += weights
+            _diagonal(self.curvature[..., one, other])[...] -= weights
 
     def minimise(self, gram: np.ndarray, mean: np.ndarray, regulariser: float) -> np.ndarray:
         """Coefficients a, such that the output at x is mean(x) + gram(x, samples) @ a."""
         system = self.curvature @ gram
-        system.flat[:: len(system) + 1] += regulariser
+        _diagonal(system)[...] += regulariser
         return np.linalg.solve(system, self.pull - self.curvature @ mean)
 
 
-def neighbour_graph(closeness: np.ndarray, neighbours: int) -> np.ndarray:
-    """(..., n, n): true where either sample is among the other's closest."""
+def _diagonal(matrices: np.ndarray) -> np.ndarray:
+    """A view that can be written to."""
+    return np.einsum("...ii->...i", matrices)
+
+
+def neighbour_graph(closeness: np.ndarray, neighbours: int, counted: np.ndarray) -> np.ndarray:
+    """(..., n, n): true where either of two counted samples is among the other's closest."""
     count = closeness.shape[-1]
-    others = np.where(np.eye(count, dtype=bool), -np.inf, closeness)
-    if count < 2:
-        return np.isfinite(others)
-    cut = count - min(neighbours, count - 1)
-    near = others >= np.partition(others, cut, axis=-1)[..., cut, None]
+    pairs = counted[..., None] & counted[..., None, :] & ~np.eye(count, dtype=bool)
+    others = np.where(pairs, closeness, np.float32(-np.inf))
+    near = pairs & (others >= np.sort(others)[..., max(count - neighbours, 0), None])
     return near | near.swapaxes(-1, -2)

@@ -16,7 +16,8 @@ def wrap(angle: ArrayLike) -> np.ndarray:
 
 def unit_vectors(angle: ArrayLike) -> np.ndarray:
     """(...) angles to (..., 2) cosines and sines."""
-    return np.stack([np.cos(angle), np.sin(angle)], axis=-1)
+    angle = np.asarray(angle)[..., None]
+    return np.concatenate([np.cos(angle), np.sin(angle)], axis=-1)
 
 
 def direction_of(vector: np.ndarray) -> np.ndarray:

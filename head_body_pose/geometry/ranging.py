@@ -76,5 +76,6 @@ class Stature:
         return replace(seen, distance=math.exp(self._log_height) / body_angle)
 
 
-def head_covariance(to_head: np.ndarray, spread: float) -> np.ndarray:
-    return (0.15 * HEAD_SIZE) ** 2 * np.eye(3) + spread**2 * to_head[:, None] * to_head
+def head_covariances(to_heads: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    along = spreads[:, None] * to_heads
+    return (0.15 * HEAD_SIZE) ** 2 * np.eye(3) + along[..., None] * along[:, None]

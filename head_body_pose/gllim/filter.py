@@ -18,35 +18,36 @@ class Motion:
     outliers: float  # the share of measurements that say nothing
 
 
-class SwitchingFilter:
-    """Each step updates every pair of motion and mixture component, then merges them (GPB1)."""
+def filtered(
+    motion: Motion,
+    states: np.ndarray,
+    stamp: float,
+    weights: np.ndarray,
+    means: np.ndarray,
+    variances: np.ndarray,
+) -> np.ndarray:
+    """One step for N filters of L angles, which updates every pair of motion and mixture
+    component and then merges them (GPB1).
 
-    def __init__(self, motion: Motion) -> None:
-        self._motion = motion
-        self._stamp: float | None = None
-        self._mean = self._variance = np.zeros(0)
-
-    def update(
-        self, stamp: float, weights: np.ndarray, means: np.ndarray, variances: np.ndarray
-    ) -> np.ndarray:
-        """Take in (K,) weights and (K, L) means and variances; return the (L,) angles."""
-        if self._stamp is None:
-            origin = means[weights.argmax()]
-            steps, spreads = wrap(means - origin), variances
-        else:
-            origin, motion = self._mean, self._motion
-            predicted = self._variance + (stamp - self._stamp) * motion.rates[:, None, None]
-            surprise, total = wrap(means - origin), predicted + variances
-            fit = np.exp(-0.5 * (surprise**2 / total + np.log(2 * np.pi * total)).sum(2))
-            gain, size = predicted / total, len(origin)
-            # An outlier leaves the state alone but unsure, so a second one like it is believed.
-            weights = np.append(
-                motion.shares[:, None] * weights * fit, motion.outliers / (2 * np.pi) ** size
-            )
-            weights /= weights.sum()
-            steps = np.concatenate([(gain * surprise).reshape(-1, size), np.zeros((1, size))])
-            spreads = np.concatenate([(gain * variances).reshape(-1, size), predicted[-1]])
-        step = weights @ steps
-        self._stamp, self._mean = stamp, wrap(origin + step)
-        self._variance = weights @ (spreads + (steps - step) ** 2)
-        return self._mean
+    A state is (3, L): means, variances and stamps, or NaN at first. The measurements are (N, K)
+    weights, (N, K, L) means and (N, L) variances.
+    """
+    count, _, size = means.shape
+    fresh, variances = np.isnan(states[:, 2, :1]), variances[:, None, None]
+    origin = np.where(fresh, means[np.arange(count), weights.argmax(1)], states[:, 0])
+    # Axes are filter, motion, component and angle. At first, the past is as good as unknown.
+    before = states[:, None, None]
+    predicted = before[..., 1, :] + (stamp - before[..., 2, :]) * motion.rates[:, None, None]
+    predicted[fresh[:, 0]] = 1e12
+    surprise, total = wrap(means - origin[:, None])[:, None], predicted + variances
+    fit = np.exp(-0.5 * (surprise**2 / total + np.log(2 * np.pi * total)).sum(3))
+    shares = (motion.shares[:, None] * weights[:, None] * fit)[..., None]
+    # An outlier leaves the state alone but unsure, so a second one like it is believed.
+    outlier = ~fresh * motion.outliers / (2 * np.pi) ** size
+    whole, gain = shares.sum((1, 2)) + outlier, predicted / total
+    steps = gain * surprise
+    step = (shares * steps).sum((1, 2)) / whole
+    square = (shares * (gain * variances + steps**2)).sum((1, 2)) + outlier * predicted[:, -1, 0]
+    after = np.full_like(states, stamp)
+    after[:, 0], after[:, 1] = wrap(origin + step), square / whole - step**2
+    return after

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from head_body_pose.geometry.angles import rotation_of
+from head_body_pose.geometry.angles import direction_of, rotation_of
 from head_body_pose.geometry.camera import CameraPose
-from head_body_pose.geometry.ranging import Source, head_covariance
+from head_body_pose.geometry.ranging import Source, head_covariances
 from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.orientation.evidence import Evidence
 
@@ -42,27 +43,30 @@ class Orientation:
 
 
 def into_world(
-    evidence: Evidence, angles: np.ndarray, half_widths: np.ndarray, camera: CameraPose
-) -> Orientation:
-    sight = evidence.world_from_sight
-    body_yaw, yaw, pitch, roll = angles.tolist()
-    if math.isnan(pitch):  # the pitch at which this yaw is level in the world
-        pitch = math.atan2(sight[2, 0] * math.cos(yaw), sight[2, 2])
-    if math.isnan(roll):
-        unrolled = sight[2] @ rotation_of([yaw, pitch, 0.0])
-        roll = math.atan2(-unrolled[1], unrolled[2])
-    world_from_head = sight @ rotation_of([yaw, pitch, roll])
-
-    to_head, away = -sight[:, 0], evidence.range
-    return Orientation(
-        head=evidence.head,
-        angles=angles,
-        half_widths=half_widths,
-        baselines=evidence.baselines,
-        body_heading=math.remainder(evidence.body_bearing + body_yaw, math.tau),
-        head_heading=math.atan2(world_from_head[1, 0], world_from_head[0, 0]),
-        world_from_head=world_from_head,
-        head_position=camera.position + away.distance * to_head,
-        position_covariance=head_covariance(to_head, away.spread),
-        position_source=away.source,
-    )
+    people: Sequence[Evidence], angles: np.ndarray, half_widths: np.ndarray, camera: CameraPose
+) -> list[Orientation]:
+    sights, pose = np.array([person.world_from_sight for person in people]), angles[:, 1:].copy()
+    up, (yaw, pitch, roll) = sights[:, 2], pose.T
+    # An unknown pitch or roll is the one at which the head is level in the world.
+    np.copyto(pitch, np.arctan2(up[:, 0] * np.cos(yaw), up[:, 2]), where=np.isnan(pitch))
+    unrolled = (up[:, None] @ rotation_of(np.column_stack([yaw, pitch, 0 * yaw])))[:, 0]
+    np.copyto(roll, np.arctan2(-unrolled[:, 1], unrolled[:, 2]), where=np.isnan(roll))
+    rotations, to_heads = sights @ rotation_of(pose), -sights[..., 0]
+    distances, spreads = np.array([(one.range.distance, one.range.spread) for one in people]).T
+    positions = camera.position + distances[:, None] * to_heads
+    covariances, headings = head_covariances(to_heads, spreads), direction_of(rotations[..., 0])
+    return [
+        Orientation(
+            head=person.head,
+            angles=angles[row],
+            half_widths=half_widths[row],
+            baselines=person.baselines,
+            body_heading=math.remainder(person.body_bearing + angles[row, 0], math.tau),
+            head_heading=float(headings[row]),
+            world_from_head=rotations[row],
+            head_position=positions[row],
+            position_covariance=covariances[row],
+            position_source=person.range.source,
+        )
+        for row, person in enumerate(people)
+    ]

@@ -25,7 +25,20 @@ def quantise(path: Path, batches: Iterable[np.ndarray]) -> None:
     inner = [
         node.name
         for node in onnx.load(path).graph.node
-        if any(part in node.name for part in ("/stem/", "/stages", "/blocks", "/laterals", "/mixers", "/decoder", "/heads.0.0", "/heads.1.0", "/heads.2.0"))
+        if any(
+            part in node.name
+            for part in (
+                "/stem/",
+                "/stages",
+                "/blocks",
+                "/laterals",
+                "/mixers",
+                "/decoder",
+                "/heads.0.0",
+                "/heads.1.0",
+                "/heads.2.0",
+            )
+        )
     ]
     quantization.quantize_static(
         path,
