@@ -13,10 +13,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.conversation import conversation, conversation_panned
 from benchmarks.datasets import DATA
 from head_body_pose.geometry.camera import CameraPose, Lens
 from head_body_pose.rendering.renderer import Renderer
-from head_body_pose.rendering.sequences import Scene, Script, render_sequence
+from head_body_pose.rendering.scripts import Scene, Script
+from head_body_pose.rendering.sequences import render_sequence
 from head_body_pose.rendering.truth import looking_at
 from head_body_pose.training.corpus import Corpus
 
@@ -122,6 +124,15 @@ def head_turn(rng: Random) -> Scene:
     )
 
 
+def room(rng: Random) -> Scene:
+    """People from 2 to 8 m away, seen from a robot or a wall; the nearest are cut off."""
+    return Scene(
+        [_wander(rng, 12, 2.5) for _ in range(2)],
+        Lens.assumed(640, 480, 1.15),
+        _camera(rng.uniform(0, 20), 5),
+    )
+
+
 SCENES: dict[Callable[[Random], Scene], int] = {
     stop_and_turn: 5,
     steep: 3,
@@ -130,6 +141,9 @@ SCENES: dict[Callable[[Random], Scene], int] = {
     glance: 5,
     head_turn: 5,
     dim: 3,
+    room: 6,
+    conversation: 3,
+    conversation_panned: 3,
 }
 
 

@@ -1,46 +1,190 @@
-"""`head-body-pose run` on the test sequences, start-up and decoding included."""
+"""Time and memory through each interface, beside the peer's. Run it with scripts/with-ros."""
 
 from __future__ import annotations
 
+import argparse
 import csv
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
-from benchmarks.datasets import DATA, open_sequence, print_table
+import cv2
+import numpy as np
 
-FILES = {"--tracks": "tracks.txt", "--camera": "camera.yaml", "--camera-pose": "camera_pose.yaml"}
+from benchmarks.crowds import crowd_frames
+from benchmarks.datasets import DATA, open_sequence, print_table, source_options
+from head_body_pose.frames import Frame
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.settings import Settings
+
+PEER = DATA.parent / "tools" / "mediapipe_peer.py"
+PEER_FRAMES = 250
+SIZES = {"VGA": (640, 480), "1080p": (1920, 1080)}
+KINDS = ("network", "hog")
+Row = dict[str, str | float]
 
 
-def measure(name: str, kind: str, out: Path) -> dict[str, str | float]:
-    folder = DATA / "test" / name
-    options = [
-        f"{option}={folder / file}" for option, file in FILES.items() if (folder / file).exists()
-    ]
-    command = [sys.executable, "-m", "head_body_pose", "run", str(folder / "video.mp4"), *options]
-    start, before = time.monotonic(), os.times()
-    subprocess.run([*command, "--features", kind, "--out", out], check=True)
-    wall, cpu = time.monotonic() - start, sum(os.times()[2:4]) - sum(before[2:4])
-    with out.open(newline="") as file:
-        answered = [bool(row["body_yaw"] and row["head_yaw"]) for row in csv.DictReader(file)]
-    footage = open_sequence(folder).footage
+def timed(frames: Iterable[Frame], settings: Settings) -> np.ndarray:
+    """Each frame's CPU and wall milliseconds, and its people."""
+    pipeline, rows = Pipeline(settings), []
+    for frame in frames:
+        cpu, wall = time.process_time(), time.perf_counter()
+        (result,) = pipeline.process(frame)
+        rows.append(
+            [time.process_time() - cpu, time.perf_counter() - wall, len(result.people) / 1000]
+        )
+    return 1000 * np.array(rows)
+
+
+def beside_peer(name: str, peer_python: str, scratch: Path) -> Row:
+    """The same boxes of the same frames. Neither time includes decoding."""
+    frames = list(islice(open_sequence(DATA / "test" / name).frames(), PEER_FRAMES))
+    with (scratch / "boxes.csv").open("w", newline="") as file:
+        csv.writer(file).writerow(["image", "id", "x1", "y1", "x2", "y2"])
+        for frame in frames:
+            cv2.imwrite(str(scratch / f"{frame.number}.bmp"), frame.image)
+            csv.writer(file).writerows(
+                [f"{frame.number}.bmp", one.id, *one.box] for one in frame.tracks or ()
+            )
+    command = [peer_python, "-I", str(PEER), str(scratch / "boxes.csv"), str(scratch / "peer.csv")]
+    peer = float(subprocess.run(command, check=True, capture_output=True).stdout.split()[0])
+    totals = {kind: timed(frames, Settings(kind)).sum(0) for kind in KINDS}
+    ours = {kind: cpu / people for kind, (cpu, _, people) in totals.items()}
     return {
-        "features": kind,
         "set": name,
-        "both yaws given %": 100 * sum(answered) / len(answered),
-        "CPU ms per person": 1000 * cpu / len(answered),
-        "wall s": wall,
-        "footage s": footage.count / footage.fps,
+        "peer": peer,
+        **{k: f"{v:.2f}" for k, v in ours.items()},
+        "peer / network": peer / ours["network"],
     }
 
 
+def stages(kind: str) -> Row:
+    """CPU milliseconds a person on `kitti17`."""
+    pipeline, spent, people = Pipeline(Settings(kind)), Counter[str](), 0
+
+    def watch(owner: object, method: str, stage: str) -> None:
+        inner = getattr(owner, method)
+
+        def outer(*arguments: Any) -> Any:
+            start, answer = time.process_time_ns(), inner(*arguments)
+            spent[stage] += time.process_time_ns() - start
+            return answer
+
+        setattr(owner, method, outer)
+
+    watch(
+        pipeline,
+        "track_heads",
+        "body network and head tracker" if kind == "network" else "head tracker",
+    )
+    watch(pipeline.observer, "observe", "head features, GLLiM and places")
+    watch(pipeline._estimator, "adapt", "adaptation")
+    watch(pipeline._estimator, "orient", "filters")
+    watch(pipeline._attention, "update", "attention")
+    for result in pipeline.run(open_sequence(DATA / "test" / "kitti17").frames()):
+        people += len(result.people)
+    names = ["head tracker, with the body network", *list(spent)[1:]]
+    return {
+        "features": kind,
+        **{name: f"{ns / 1e6 / people:.2f}" for name, ns in zip(names, spent.values())},
+    }
+
+
+def crowd(kind: str, size: str, people: int, own_tracker: bool) -> Row:
+    frames = crowd_frames(people, SIZES[size], 300 if people < 20 else 100)
+    rows = timed(
+        (replace(one, tracks=None) if own_tracker else one for one in frames), Settings(kind)
+    )[1:]
+    return {
+        "features": kind,
+        "image": size,
+        "people": f"{rows[:, 2].mean():.0f}",
+        "tracks": "ours" if own_tracker else "given",
+        "CPU a person": f"{rows[:, 0].sum() / rows[:, 2].sum():.2f}",
+        "CPU a frame": rows[:, 0].mean(),
+        **dict(zip(("wall, median", "wall, 99%"), np.percentile(rows[:, 1], [50, 99]))),
+    }
+
+
+def track_age() -> str:
+    cpu = timed(crowd_frames(1, SIZES["VGA"], 9000), Settings())[:, 0]
+    early, late = cpu[600:1800].mean(), cpu[-1200:].mean()
+    return (
+        f"A track costs {early:.2f} ms a frame in its first minute and {late:.2f} in its fifth.\n"
+    )
+
+
+def command(label: str, people: int, *arguments: object) -> Row:
+    line = [sys.executable, "-m", "head_body_pose", *map(str, arguments)]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        ["time", "-f", "%U %S %M", *line], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as process:
+        user, system, peak = map(float, process.communicate()[1].splitlines()[-1].split())
+    if process.returncode:
+        raise RuntimeError(f"{label} failed")
+    row: Row = {
+        "command": label,
+        "wall s": f"{time.perf_counter() - start:.2f}",
+        "CPU s": f"{user + system:.2f}",
+    }
+    return row | {
+        "CPU ms a person": 1000 * (user + system) / people if people else "",
+        "peak MB": f"{peak / 1024:.0f}",
+    }
+
+
+def commands(scratch: Path) -> Iterable[Row]:
+    sets, out = DATA / "test", scratch / "results.csv"
+    people = {one.parent.name: len(one.read_text().split()) for one in sets.glob("*/tracks.txt")}
+    eth, pets = source_options(sets / "eth_sunnyday"), source_options(sets / "pets")
+    truth = ["--truth", sets / "pets" / "truth.csv"]
+    yield command("`--help`", 0, "--help")
+    (scratch / "one").mkdir()
+    cv2.imwrite(str(scratch / "one" / "1.png"), np.zeros((480, 640, 3), np.uint8))
+    yield command("`run`, one empty frame", 0, "run", scratch / "one", "--fps=1", "--out", out)
+    yield command("`run`, ETH's video", people["eth_sunnyday"], "run", *eth, "--out", out)
+    yield command("the same, with our tracker", people["eth_sunnyday"], "run", eth[0], "--out", out)
+    yield command(
+        "the same, with HOG", people["eth_sunnyday"], "run", *eth, "--features=hog", "--out", out
+    )
+    for bag in (scratch / "eth.mcap", scratch / "eth.db3"):
+        yield command(f"`pack` to {bag.suffix}", 0, "pack", *eth, "--out", bag)
+        yield command(f"`run`, that {bag.suffix}", people["eth_sunnyday"], "run", bag, "--out", out)
+    yield command("`stills`, VIPeR", 632, "stills", sets / "viper" / "boxes.csv", "--out", out)
+    yield command("`run`, PETS's video", people["pets"], "run", *pets, "--out", out)
+    yield command("`evaluate`, those results", people["pets"], "evaluate", out, *truth)
+    yield command(
+        "the same, with `--report`", people["pets"], "evaluate", out, *truth, "--report", scratch
+    )
+    yield command(
+        "`train`, PETS", people["pets"], "train", *pets, *truth, "--out", scratch / "models"
+    )
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        names, out = ("pets", "kitti17", "tud_stadtmitte"), Path(scratch) / "out.csv"
-        print_table([measure(name, kind, out) for kind in ("network", "hog") for name in names])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer-python", required=True, help="a Python that has mediapipe 0.10.21")
+    peer_python = os.path.abspath(parser.parse_args().peer_python)  # noqa: PTH100 (keeps a venv's link)
+    with tempfile.TemporaryDirectory() as folder:
+        print_table([beside_peer(name, peer_python, Path(folder)) for name in ("pets", "kitti17")])
+        print_table([stages(kind) for kind in KINDS])
+        cases = [(*case, False) for case in product(KINDS, SIZES, (1, 5, 20, 50))]
+        cases += [("network", *case, True) for case in product(SIZES, (1, 5, 20, 50))]
+        print_table([crowd(*case) for case in cases])
+        print(track_age())
+        print_table(list(commands(Path(folder))))
+    from benchmarks import live
+
+    live.main()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Boxes and direction arrows, drawn on a copy of the image."""
+"""Boxes, direction arrows and attention, drawn on a copy of the image."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import math
 import cv2
 import numpy as np
 
+from head_body_pose.attention.targets import ELSEWHERE, PERSON, ROBOT
 from head_body_pose.geometry.angles import rotation_of
 from head_body_pose.geometry.boxes import centre_of, size_of
 from head_body_pose.geometry.camera import LEVEL_POSE
@@ -15,6 +16,7 @@ from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.pipeline import Result
 
 BODY_COLOUR, HEAD_COLOUR, BRIDGED_COLOUR = (80, 220, 60), (0, 210, 255), (160, 160, 160)
+FOCUS_COLOUR, GROUP_COLOUR = (205, 80, 255), (50, 100, 255)
 DIAL_TILT = 0.5  # a dial is a circle on the floor, seen from above: its near side is lower
 
 
@@ -32,29 +34,46 @@ def _arrow(
         )
 
 
+def _label(image: np.ndarray, text: str, corner: np.ndarray, colour: tuple[int, ...]) -> None:
+    plain = ascii(text[:12])[1:-1]
+    cv2.putText(image, plain, _pixel(corner), cv2.FONT_HERSHEY_SIMPLEX, 0.4, colour, 1, cv2.LINE_AA)
+
+
+def _draw_attention(image: np.ndarray, result: Result) -> None:
+    """A line to the person, a ring for the robot, or the target's name; a bar under each group."""
+    heads = {PERSON + person.head.track.id: person.head for person in result.people}
+    for person, focus in zip(result.people, result.attention.foci):
+        box = person.head.box
+        at, side = centre_of(box), min(size_of(box)[0], 4000)
+        if focus in heads:
+            cv2.line(
+                image, _pixel(at), _pixel(centre_of(heads[focus].box)), FOCUS_COLOUR, 1, cv2.LINE_AA
+            )
+        elif focus == ROBOT:
+            cv2.circle(image, _pixel(at), round(0.8 * side), FOCUS_COLOUR, 2, cv2.LINE_AA)
+        elif focus != ELSEWHERE and not focus.startswith(PERSON):
+            _label(image, focus, box[[2, 3]] + (3, 0), FOCUS_COLOUR)
+    for group in result.attention.groups:
+        boxes = np.array([heads[PERSON + name].track.box for name in group.people])
+        low = min(boxes[:, 3].max() + 4, len(image) - 3)
+        ends = np.array([[boxes[:, 0].min(), low], [boxes[:, 2].max(), low]])
+        cv2.line(image, _pixel(ends[0]), _pixel(ends[1]), GROUP_COLOUR, 3)
+
+
 def _draw_boxes(image: np.ndarray, heads: list[HeadBox]) -> np.ndarray:
     image = image.copy()
     for head in heads:
         person, colour = head.track.box, HEAD_COLOUR if head.detected else BRIDGED_COLOUR
         cv2.rectangle(image, _pixel(person[:2]), _pixel(person[2:]), BODY_COLOUR)
         cv2.rectangle(image, _pixel(head.box[:2]), _pixel(head.box[2:]), colour)
-        corner = _pixel(person[[0, 3]] + (2, -3))
-        cv2.putText(
-            image,
-            ascii(head.track.id[:12])[1:-1],
-            corner,
-            cv2.FONT_HERSHEY_SIMPLEX,
-            0.4,
-            BODY_COLOUR,
-            1,
-            cv2.LINE_AA,
-        )
+        _label(image, head.track.id.removeprefix("person_"), person[[0, 3]] + (2, -3), BODY_COLOUR)
     return image
 
 
 def draw(result: Result) -> np.ndarray:
     """Yaws are arrows on dials; down is toward the camera. A large head shows its nose's line."""
     image = _draw_boxes(result.frame.image, [person.head for person in result.people])
+    _draw_attention(image, result)
     for person in result.people:
         box, head, (body_yaw, yaw, pitch, _) = person.head.track.box, person.head.box, person.angles
         at = centre_of(head).clip(0, image.shape[1::-1])

@@ -1,6 +1,9 @@
 import csv
+import re
+import struct
 
 import cv2
+import numpy as np
 import pytest
 
 from head_body_pose.commands.main import main
@@ -99,3 +102,51 @@ def test_the_scenes_adaptation_is_saved_loaded_frozen_and_reset(folder, capsys):
     assert yaws(*loaded, "--reset-adaptation", "1") == unadapted
     assert main([*RUN, "--out", "out.csv", *loaded, "--features", "hog"]) == 2
     assert "other models" in capsys.readouterr().err
+
+
+def test_a_table_that_is_not_results_is_never_replaced(folder, capsys):
+    (folder / "truth.csv").write_text("frame,id,body_yaw\n")
+    assert main([*RUN, "--out", "truth.csv"]) == 2
+    assert "does not hold results" in capsys.readouterr().err
+
+
+def test_targets_need_a_frame_that_a_video_has(folder, capsys):
+    (folder / "targets.yaml").write_text(
+        "'=lens': {frame: camera, size: 0.6}\ndoor: {position: [1, 2, 3]}"
+    )
+    assert main([*RUN, "--targets", "targets.yaml", "--out", "out.csv"]) == 2
+    assert "--camera-pose" in capsys.readouterr().err
+    (folder / "targets.yaml").write_text("'=lens': {frame: camera, size: 0}")
+    assert main([*RUN, "--out", "alone.csv"]) == 0
+    assert main([*RUN, "--targets", "targets.yaml", "--dwell=0", "--out", "out.csv"]) == 0
+    alone, shared = (
+        float(rows_of(folder / name)[0]["p_camera"]) for name in ("alone.csv", "out.csv")
+    )
+    assert alone > 0.7 > 0.5 > shared
+
+
+def test_a_huge_picture_is_refused_by_its_header(folder, caplog):
+    start = cv2.imencode(".bmp", np.zeros((4, 4, 3), np.uint8))[1].tobytes()
+    for name, height in (("wide.bmp", 4), ("vast.bmp", 20_000)):
+        (folder / name).write_bytes(start[:18] + struct.pack("<ii", 20_000, height) + start[26:])
+    (folder / "boxes.csv").write_text("image,x1,y1,x2,y2\nwide.bmp,0,0,3,3\nvast.bmp,0,0,3,3")
+    assert main(["stills", "boxes.csv", "--out", "out.csv"]) == 0
+    assert caplog.text.count("1 to 8192 pixels") == 2
+
+
+def test_train_learns_a_labs_labels_and_reports_on_what_it_did_not_see(folder, portrait, capsys):
+    """This lab's labels are the head's roll in the picture, and a body yaw 40 degrees off ours."""
+    lines = ["image,x1,y1,x2,y2,body_yaw,head_yaw,head_roll,subject"]
+    for number, roll in enumerate(np.random.default_rng(0).uniform(-12, 12, 80)):
+        turn = cv2.getRotationMatrix2D((112, 60), roll, 1)
+        cv2.imwrite(f"frames/{number}.jpg", cv2.warpAffine(portrait[0][::2, ::2], turn, (256, 256)))
+        lines.append(f"frames/{number}.jpg,10,8,182,255,40,0,{roll},{number % 10}")
+    (folder / "boxes.csv").write_text("\n".join(lines))
+    train = ["train", "boxes.csv", "--truth=boxes.csv", "--out=lab"]
+    assert main(train) == 0
+    said = capsys.readouterr().out
+    before, after = map(float, re.findall(r"body_yaw +(?:before|after) +16 +\S+ +(\S+)", said))
+    assert after < 15 < 25 < before
+    assert main(["stills", "boxes.csv", "--models=lab", "--out=out.csv"]) == 0
+    assert main(["evaluate", "out.csv", "--truth=boxes.csv", "--max-error=15"]) == 0
+    assert main(train) == 2

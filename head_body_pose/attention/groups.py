@@ -13,7 +13,7 @@ from head_body_pose.orientation.world import Orientation
 
 STRIDE = 0.7  # metres from a person to the middle of the space before them
 SHARED = 0.8, 1.15  # metres between two such middles that make a pair, and that keep one
-DWELL = 1.0  # seconds, so that no one joins by walking past
+DWELL = 1.6  # seconds, so that no one joins by walking past
 SHOULDER = 0.3
 
 

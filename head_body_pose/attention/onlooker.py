@@ -14,9 +14,9 @@ from head_body_pose.orientation.world import Orientation
 # Each pair is what it takes to start, and to go on.
 FOCUS_PROBABILITY = 0.5, 0.2
 FACING_YAW = math.radians(30), math.radians(45)
-CLOSING_SPEED = 0.55, 0.25  # m/s
+CLOSING_SPEED = 0.55, 0.4  # m/s
 APPROACH_YAW = math.radians(65)  # the body must point roughly at the robot
-APPROACH_SPAN, SHORTEST_SPAN = 0.65, 0.35  # seconds of positions that a speed is fitted to
+APPROACH_SPAN, SHORTEST_SPAN = 0.55, 0.35  # seconds of positions that a speed is fitted to
 APPROACH_DWELL = 0.1  # the fit has waited already
 
 
@@ -49,7 +49,7 @@ class Onlooker:
         closing = yaw < APPROACH_YAW and (
             self._closing_speed(*camera[:2].tolist()) > CLOSING_SPEED[self.approaching.value]
         )
-        self.approaching.propose(stamp, closing, APPROACH_DWELL)
+        self.approaching.propose(stamp, bool(closing), APPROACH_DWELL)
 
     def _closing_speed(self, x: float, y: float) -> float:
         """Toward where the camera is now, so that the robot's own motion counts for nothing."""

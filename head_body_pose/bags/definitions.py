@@ -11,7 +11,9 @@ from typing import Any
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from head_body_pose.bags.records import Record, Topic
 from head_body_pose.errors import InputError
+from head_body_pose.messages import types
 from head_body_pose.messages.outputs import Messages
 
 _HEADER = "std_msgs/Header header"
@@ -88,3 +90,17 @@ MESSAGES = Messages(_build)
 
 def serialised(message: Any) -> bytes:
     return bytes(known_types().serialize_cdr(message, message.__msgtype__))
+
+
+def has_ros2_form(topic: Topic) -> bool:
+    """Whether `as_ros2` can convert it. The fields of vision_msgs changed on the way."""
+    known = topic.type in known_types().fielddefs or topic.type == types.OLD_TF
+    return not topic.ros1 or (known and not topic.type.startswith("vision_msgs"))
+
+
+def as_ros2(record: Record) -> Record:
+    topic = (
+        record.topic._replace(type=types.TF) if record.topic.type == types.OLD_TF else record.topic
+    )
+    data = known_types().ros1_to_cdr(record.data, topic.type) if topic.ros1 else record.data
+    return Record(topic, record.time, bytes(data))

@@ -110,9 +110,3 @@ class Bag:
         """Messages a second, at the start."""
         times = [record.time for record in islice(self.records([name]), 20)]
         return 1e9 * (len(times) - 1) / (times[-1] - times[0]) if times[-1] > times[0] else 30.0
-
-    def as_ros2(self, record: Record) -> Record:
-        if not record.topic.ros1:
-            return record
-        data = self.types_of(record.topic).ros1_to_cdr(record.data, record.topic.type)
-        return record._replace(data=bytes(data))

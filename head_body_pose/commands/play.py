@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from itertools import islice
 
 from head_body_pose.bags.camera import camera_records
+from head_body_pose.bags.definitions import as_ros2, has_ros2_form
 from head_body_pose.bags.reader import Bag
 from head_body_pose.bags.records import Record, Topic
 from head_body_pose.commands.outputs import Complaints
@@ -57,9 +58,12 @@ def _bag(arguments: Namespace, stack: ExitStack, complain: Complaints) -> Record
         for topic, count in bag.counts.items()
         if count and (arguments.results or topic.type not in types.RESULTS)
     ]
+    for topic in [topic for topic in topics if not has_ros2_form(topic)]:
+        complain(f"{topic.name} is not played: ROS 1's {topic.type} has no like in ROS 2")
+        topics.remove(topic)
     if not topics:
         raise InputError(f"{bag.path} has nothing to play. {bag.contents()}")
     played = [
         topic._replace(type=types.TF) if topic.type == types.OLD_TF else topic for topic in topics
     ]
-    return played, lambda: map(bag.as_ros2, bag.records({topic.name for topic in topics}))
+    return played, lambda: map(as_ros2, bag.records({topic.name for topic in topics}))

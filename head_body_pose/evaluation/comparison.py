@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,14 @@ BASELINES = {
     "body_yaw": {"unadapted": "unadapted_body_yaw", "walking direction": "walking_yaw"},
     "head_yaw": {"unadapted": "unadapted_head_yaw", "walking direction": "walking_yaw"},
 }
+
+
+def _refuse_repeats(truth: Rows) -> None:
+    """A second row for one person and time would count as a missing answer."""
+    when = "frame" if truth.has("frame") else "stamp"
+    for (time, name), count in Counter(zip(truth[when].tolist(), truth["id"])).most_common(1):
+        if count > 1 and name:
+            raise InputError(f"{truth.source}: {name} is in {when} {time:.15g} twice")
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,7 @@ class Comparison:
         person = truth[next((name for name in ("subject", "id") if truth.has(name)), "image")]
         time = truth["stamp" if truth.has("stamp") else "frame"]
         order = np.lexsort([time, np.unique(person, return_inverse=True)[1]])
+        _refuse_repeats(truth)
         truth = truth.with_columns({"subject": person, "time": time}).take(order)
         return cls(truth, results.take(rows[order]), by, results.count - int((rows >= 0).sum()))
 
@@ -79,7 +89,7 @@ class Comparison:
         if self.answers.has("walking_yaw"):
             walking = np.isfinite(self.answers["walking_yaw"])
             yield "motion", "walking", walking
-            yield "motion", "standing", ~walking & np.isfinite(self.answers["x1"])
+            yield "motion", "standing or unsure", ~walking & np.isfinite(self.answers["x1"])
         names, people = np.unique(self.truth["subject"], return_inverse=True)
         for number, name in enumerate(
             names if len(names) <= min(MOST_PEOPLE, len(people) / 2) else []

@@ -6,6 +6,7 @@ import base64
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -20,7 +21,7 @@ STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 0.6rem 0 }
 th, td { padding: 0.2rem 0.55rem; border-bottom: 1px solid #ddd }
-th, td { text-align: right; white-space: pre }
+th, td { text-align: right; font-size: 13px } td { white-space: pre }
 .label { text-align: left } .wide { overflow-x: auto } img { max-width: 100% }
 figure { display: inline-block; margin: 0.3rem; font-size: 12px; white-space: pre }
 summary { cursor: pointer; font-weight: 600 }
@@ -62,7 +63,7 @@ def _figure(figure: Figure, about: str) -> str:
 def _accuracy(runs: dict[str, Comparison], summaries: dict[str, dict[str, Any]]) -> Iterator[str]:
     yield "<h2>Scores</h2>" + _table(tables.overall(summaries), 2) + LEGEND
     for name, run in runs.items():
-        yield f"<p>{escape(name)} is matched to {escape(run.truth.source)} by {run.matched_by}; "
+        yield f"<p>{escape(name)} is matched to {escape(Path(run.truth.source).name)} by {run.matched_by}; "
         yield f"{run.unmatched} of its rows have no truth.</p>"
     for split in ("size", "motion", "person"):
         if len(rows := list(tables.split_by(summaries, split))) > 1:

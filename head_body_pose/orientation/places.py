@@ -49,8 +49,8 @@ class Places:
             if measured is None and depth is not None:
                 box = head_boxes[row] * len(depth) / len(view.frame.image)
                 measured = seen.by_depth(depth, box, to_head @ camera.world_from_camera[:, 2])
-            if grounded[row] and body_angles[row] > STANDING * head_angles[row]:
-                level = math.hypot(*to_head[:2]) + 1e-9
+            level = math.hypot(*to_head[:2]) + 1e-9  # from above, people look shorter
+            if grounded[row] and body_angles[row] > STANDING * head_angles[row] * level**2:
                 seen = seen.with_floor(footing.ranges[row] / level, footing.spreads[row] / level)
             if whole[row]:
                 seen = stature.steadied(stamp, seen, body_angles[row])

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 import yaml
-from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
 
 from head_body_pose.geometry.angles import rotation_of, wrap
@@ -19,80 +16,15 @@ from head_body_pose.geometry.camera import CameraPose, Lens
 from head_body_pose.geometry.transforms import rigid
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.recordings.footage import VideoFile
-from head_body_pose.rendering import skeleton as sk
+from head_body_pose.recordings.results import POSITION
+from head_body_pose.rendering.bodies import HEAD_CENTRE
 from head_body_pose.rendering.outfits import dress
 from head_body_pose.rendering.renderer import Actor, Light, Renderer, composite
+from head_body_pose.rendering.scripts import Scene
 from head_body_pose.rendering.truth import observe
 from head_body_pose.rendering.wardrobe import Wardrobe
 
-STRIDE_LENGTH, BRISK_WALK = 1.4, 1.4  # metres a gait cycle; m/s
 SENSOR_NOISE = 2.0
-
-
-class Script:
-    """What one person does, built step by step. Angles are radians and places metres."""
-
-    def __init__(self, x: float, y: float, heading: float) -> None:
-        self.keys = [
-            np.array([0.0, x, y, heading, 0.0, 0.0, 0.0])
-        ]  # time, place, heading, head pose
-
-    @property
-    def duration(self) -> float:
-        return float(self.keys[-1][0])
-
-    def _then(
-        self, seconds: float, at: slice = slice(0), values: Sequence[float] | np.ndarray = ()
-    ) -> Script:
-        key = self.keys[-1].copy()
-        key[0], key[at] = key[0] + seconds, values
-        self.keys.append(key)
-        return self
-
-    def wait(self, seconds: float) -> Script:
-        return self._then(seconds)
-
-    def look(self, yaw: float, pitch: float = 0.0, seconds: float = 0.4) -> Script:
-        """Turn the head, relative to the body."""
-        return self._then(seconds, slice(4, 6), [yaw, pitch])
-
-    def turn(self, by: float, seconds: float = 1.0) -> Script:
-        return self._then(seconds, slice(3, 4), [self.keys[-1][3] + by])
-
-    def walk(self, metres: float, speed: float = 1.3) -> Script:
-        """Straight on; backward for a negative distance."""
-        _, x, y, heading = self.keys[-1][:4]
-        step = metres * np.array([np.cos(heading), np.sin(heading)])
-        return self._then(abs(metres) / speed, slice(1, 3), np.array([x, y]) + step)
-
-    def play(self, times: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """(T, 3) places with headings, and (T, 15, 3) postures."""
-        keys = np.array(self.keys)
-        course = PchipInterpolator(keys[:, 0], keys[:, 1:])
-        state, rate = (
-            course(times.clip(max=self.duration)),
-            course(times.clip(max=self.duration), 1),
-        )
-        forward = (rate[:, 0] * np.cos(state[:, 2]) + rate[:, 1] * np.sin(state[:, 2])) * (
-            times < self.duration
-        )
-        phase = (
-            rng.uniform(0, 6) + 2 * np.pi * np.cumsum(forward) * np.gradient(times) / STRIDE_LENGTH
-        )
-        postures = sk.walking(phase, np.minimum(np.abs(forward) / BRISK_WALK, 1.1))
-        postures[:, sk.ELBOW, sk.PITCH] -= rng.uniform(0, 1.3, 2) * (rng.random(2) < 0.3)
-        postures[:, sk.HEAD] = state[:, 3:]
-        return state[:, :3], postures
-
-
-@dataclass(frozen=True)
-class Scene:
-    scripts: list[Script]
-    lens: Lens
-    camera: CameraPose
-    fps: float = 10.0
-    box_noise: float = 0.012  # of the box's height, on each edge
-    look: Callable[[np.ndarray], np.ndarray] | None = None  # what the camera does to each frame
 
 
 def render_sequence(
@@ -100,12 +32,7 @@ def render_sequence(
 ) -> None:
     """Write the files that `head-body-pose run` reads, and truth.csv."""
     folder.mkdir(parents=True, exist_ok=True)
-    rng, lens, camera, bodies = (
-        np.random.default_rng(seed),
-        scene.lens,
-        scene.camera,
-        renderer.bodies,
-    )
+    rng, lens, bodies = np.random.default_rng(seed), scene.lens, renderer.bodies
     times = np.arange(0, max(script.duration for script in scene.scripts), 1 / scene.fps)
     cast = [
         (Actor(renderer, dress(bodies, wardrobe, rng)), *script.play(times, rng))
@@ -117,10 +44,10 @@ def render_sequence(
     )
     grain = rng.normal(0, SENSOR_NOISE, (2 * lens.height, lens.width, 3)).astype("f4")
     tracks: list[list[object]] = []
-    truths: list[list[object]] = [["frame", "id", *ANGLES, "body_heading"]]
+    truths: list[list[object]] = [["frame", "id", *ANGLES, "body_heading", *POSITION]]
     with closing(VideoFile(folder / "video.mp4", scene.fps)) as video:
         for frame in range(len(times)):
-            image = background.copy()
+            image, camera = background.copy(), scene.camera_at(times[frame])
             distances = [
                 np.linalg.norm(course[frame, :2] - camera.position[:2]) for _, course, _ in cast
             ]
@@ -157,12 +84,16 @@ def render_sequence(
                         frame + 1,
                         index + 1,
                         *np.degrees([truth.body_yaw, *truth.pose, wrap(heading)]).round(2),
+                        *(
+                            (markers[HEAD_CENTRE] - seen_from.position)
+                            @ seen_from.world_from_camera
+                        ),
                     ]
                 )
             image = scene.look(image) if scene.look else image
             start = rng.integers(lens.height)
             video.write((image + grain[start : start + lens.height]).clip(0, 255).astype(np.uint8))
-    _write_camera(folder, lens, camera)
+    _write_camera(folder, lens, scene.camera)
     for name, rows in (("tracks.txt", tracks), ("truth.csv", truths)):
         with (folder / name).open("w", newline="") as file:
             csv.writer(file).writerows(rows)

@@ -28,19 +28,29 @@ def _draw(validation: bool, rng: np.random.Generator, *sources: tuple[Examples, 
 
 def train_networks(corpus: Corpus, out: Path, seed: int) -> None:
     from head_body_pose.training.networks import recipes
+    from head_body_pose.training.networks.batches import body_sample
     from head_body_pose.training.networks.export import export
+    from head_body_pose.training.networks.quantise import quantise
 
     (out / "network").mkdir(parents=True, exist_ok=True)
     export(recipes.train_body(corpus, seed), out / "network" / "body.onnx")
+    # Only the body's: the head's would gain little time, and its angles would jitter more.
+    rng = np.random.default_rng(seed)
+    people = _draw(False, rng, (corpus.coco(), 192), (corpus.rendered("bodies"), 64))
+    crops = np.array([body_sample(people[row], rng)["crop"] for row in rng.permutation(256)])
+    quantise(out / "network" / "body.onnx", np.split(crops, 16))
     export(recipes.train_head(corpus, seed), out / "network" / "head.onnx")
 
 
 def train_person_detector(corpus: Corpus, out: Path, seed: int) -> None:
+    from head_body_pose.training.networks.quantise import quantise
     from head_body_pose.training.people.network import export_people
-    from head_body_pose.training.people.recipe import train_people
+    from head_body_pose.training.people.recipe import train_people, training_scenes
 
     (out / store.PEOPLE).parent.mkdir(parents=True, exist_ok=True)
-    export_people(train_people(corpus, seed), out / store.PEOPLE)
+    scenes, rng = training_scenes(corpus), np.random.default_rng(seed)
+    export_people(train_people(scenes, corpus.work, seed), out / store.PEOPLE)
+    quantise(out / store.PEOPLE, [scenes.scene(256, rng)[0][None] for _ in range(64)])
 
 
 def train_hog_detector(corpus: Corpus, out: Path, seed: int) -> None:

@@ -14,6 +14,12 @@ DEADLINE = 60.0
 _numbers = itertools.count()
 
 
+def installed(executable):
+    from ament_index_python import get_package_prefix
+
+    return Path(get_package_prefix("head_body_pose"), "lib", "head_body_pose", executable)
+
+
 class Rig:
     """A node of the test's, and the processes that it starts, in a namespace of their own."""
 
@@ -38,13 +44,17 @@ class Rig:
         return self.processes[-1]
 
     def start(self, executable="head_body_pose_node", *arguments, **parameters):
-        from ament_index_python import get_package_prefix
-
-        path = Path(get_package_prefix("head_body_pose"), "lib", "head_body_pose", executable)
         options = [
             part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")
         ]
-        return self.run(path, "--ros-args", "-r", f"__ns:={self.namespace}", *arguments, *options)
+        return self.run(
+            installed(executable),
+            "--ros-args",
+            "-r",
+            f"__ns:={self.namespace}",
+            *arguments,
+            *options,
+        )
 
     @property
     def output(self):
@@ -54,6 +64,17 @@ class Rig:
         received = []
         self.node.create_subscription(kind, topic, received.append, 100)
         return received
+
+    def call(self, name, kind, **fields):
+        client = self.node.create_client(kind, name)
+        self.until(client.service_is_ready)
+        # A reply is lost if it leaves before the service has discovered this client.
+        for _ in range(10):
+            answer, end = client.call_async(kind.Request(**fields)), time.monotonic() + 6
+            self.until(lambda answer=answer, end=end: answer.done() or time.monotonic() > end)
+            if answer.done():
+                return answer.result()
+        raise AssertionError(f"{name} does not answer; the nodes said:\n{self.output}")
 
     def spin(self, seconds):
         end = time.monotonic() + seconds

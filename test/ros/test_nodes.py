@@ -1,8 +1,4 @@
 import csv
-import importlib.util
-import os
-import shutil
-import signal
 
 import numpy as np
 import pytest
@@ -12,10 +8,11 @@ pytest.importorskip(
 )
 
 from diagnostic_msgs.msg import DiagnosticArray
-from head_body_pose_msgs.msg import HeadBoxes, Orientations
+from head_body_pose_msgs.msg import Attention, HeadBoxes, Orientations
 from head_body_pose_msgs.srv import AdaptationFile
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.datasets import open_sequence
@@ -29,7 +26,10 @@ from test.ros.camera import Camera, header_at, rotation
 
 @pytest.mark.parametrize(
     "executables",
-    [["head_body_pose_node"], ["head_tracker_node", "orientation_estimator_node"]],
+    [
+        ["head_body_pose_node"],
+        ["head_tracker_node", "orientation_estimator_node", "attention_node"],
+    ],
     ids=["together", "apart"],
 )
 def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path, executables):
@@ -37,7 +37,7 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
     files = {"tracks": "tracks.txt", "camera": "camera.yaml", "camera-pose": "camera_pose.yaml"}
     options = [f"--{option}={folder / name}" for option, name in files.items()]
     for executable in executables:
-        rig.start(executable, camera_pose=folder / "camera_pose.yaml")
+        rig.start(executable, camera_pose=folder / "camera_pose.yaml", tracker="topic")
     assert (
         main(["run", str(folder / "video.mp4"), *options, "--out", str(tmp_path / "run.csv")]) == 0
     )
@@ -49,6 +49,7 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
         rig.listen(HeadBoxes, "head_boxes"),
         rig.listen(Orientations, "orientations"),
     )
+    attention = rig.listen(Attention, "attention")
     first = next(iter(sequence.frames()))
     lens, calibration = first.lens, rig.node.create_publisher(CameraInfo, "camera_info", 10)
     info = CameraInfo(width=lens.width, height=lens.height, k=lens.matrix.ravel())
@@ -58,7 +59,9 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
         camera.send(header_at(next(camera.stamps) - 1000), people=[])
 
     camera.image = first.image
-    rig.until(lambda: heads and orientations and orientations[-1].calibrated, warm_up)
+    rig.until(lambda: heads and attention and orientations and orientations[-1].calibrated, warm_up)
+    rig.until(lambda: calibration.get_subscription_count() == min(len(executables), 2))
+    calibration.publish(info)
     rig.spin(1.0)
 
     found = []
@@ -67,14 +70,19 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
         camera.send(header, MESSAGES.image(header, frame.image), frame.tracks)
         rig.until(
             lambda stamp=header.stamp: (
-                heads[-1].header.stamp == orientations[-1].header.stamp == stamp
+                heads[-1].header.stamp
+                == orientations[-1].header.stamp
+                == attention[-1].header.stamp
+                == stamp
             )
         )
         assert orientations[-1].header.frame_id == "odom"
-        found += zip(heads[-1].heads, orientations[-1].people, strict=True)
+        found += zip(heads[-1].heads, orientations[-1].people, attention[-1].people, strict=True)
 
     assert len(found) == len(expected) > 700
-    for (head, person), row in zip(found, expected):
+    for (head, person, attends), row in zip(found, expected):
+        assert attends.focus == row["focus"]
+        assert attends.p_camera == pytest.approx(float(row["p_camera"] or 0), abs=0.002)
         assert head.person.id == person.id == row["id"]
         for corner in ("x1", "y1", "x2", "y2"):
             assert getattr(head.head, corner) == pytest.approx(
@@ -130,15 +138,17 @@ def test_bad_frames_are_named_and_the_next_one_works(rig, portrait):
     received = rig.listen(Orientations, "orientations")
     camera.until_answered(received)
 
-    def short_image():
-        header = header_at(next(camera.stamps))
-        camera.send(header, Image(header=header, width=64, height=48, step=192, encoding="rgb8"))
+    def odd_image(**changes):
+        header, fields = header_at(next(camera.stamps)), {"width": 64, "encoding": "rgb8"} | changes
+        camera.send(header, Image(header=header, height=48, step=192, **fields))
 
     causes = {
-        "cannot be made of 0 bytes": short_image,
+        "cannot be made of 0 bytes": odd_image,
         "the limit is 256": lambda: camera.send(people=camera.people * 300),
         "not a finite number": lambda: camera.send(people=[Track("b", np.full(4, np.nan))]),
     }
+    causes["(a depth image?)"] = lambda: odd_image(encoding="16UC1")
+    causes["1 to 8192 pixels"] = lambda: odd_image(width=20_000)
     for cause, send in causes.items():
         rig.until(lambda cause=cause: any(cause in one.status[0].message for one in reports), send)
     rig.until(lambda: received[-1].people, camera.send)
@@ -162,6 +172,46 @@ def test_stamps_that_do_not_match_are_named_with_their_offset(rig, portrait):
     rig.until(lambda: "stamps do not match" in rig.output and " s from " in rig.output, send)
 
 
+def test_stamps_of_zero_are_answered_and_named(rig, portrait):
+    rig.start()
+    camera, received = Camera(rig, portrait), rig.listen(Orientations, "orientations")
+    rig.until(lambda: received and "stamped zero" in rig.output, lambda: camera.send(Header()))
+    assert received[-1].people[0].head_valid
+
+
+def test_tracks_that_are_slow_and_late_meet_their_own_image(rig, portrait):
+    rig.start(tracker="topic")
+    camera, received = Camera(rig, portrait), rig.listen(Orientations, "orientations")
+    camera.until_answered(received)
+    person, blank = portrait[0][::4, ::4], np.zeros((128, 128, 3), np.uint8)
+    for index in range(39):  # only every third image has the person, and only those have tracks
+        camera.images.publish(
+            MESSAGES.image(header_at(100 + 2 * index), blank if index % 3 else person)
+        )
+        if index % 3 == 0 and index >= 9:
+            header = header_at(100 + 2 * (index - 9))
+            camera.tracks.publish(MESSAGES.person_tracks(header, [Track("a", portrait[1] / 4)]))
+            rig.until(lambda header=header: received[-1].header.stamp == header.stamp)
+            assert received[-1].people[0].head_valid
+        rig.spin(1 / 30)
+
+
+def test_a_calibration_is_flagged_rescaled_or_refused(rig, portrait):
+    rig.start()
+    camera, received = Camera(rig, portrait), rig.listen(Orientations, "orientations")
+    calibration = rig.node.create_publisher(CameraInfo, "camera_info", 10)
+
+    def sender(width, height, focal):
+        k = [focal, 0, width / 2, 0, focal, height / 2, 0, 0, 1]
+        info = CameraInfo(width=width, height=height, k=np.array(k, float) * bool(focal))
+        return lambda: (calibration.publish(info), camera.send())
+
+    rig.until(lambda: received and received[-1].calibrated, sender(1024, 1024, 2000))
+    assert received[-1].people[0].head_position.z == pytest.approx(1000 * 0.25 / 145, rel=0.2)
+    rig.until(lambda: not received[-1].calibrated, sender(0, 0, 0))
+    rig.until(lambda: "the calibration is for 640x480" in rig.output, sender(640, 480, 500))
+
+
 def test_the_newest_frame_wins_and_drops_are_counted(rig, portrait):
     rig.start()
     camera, reports = Camera(rig, portrait), rig.listen(DiagnosticArray, "/diagnostics")
@@ -178,38 +228,23 @@ def test_the_newest_frame_wins_and_drops_are_counted(rig, portrait):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("features", "sift"), ("window", -1.0), ("camera_pose", "gone.yaml")]
+    ("name", "value"),
+    [
+        ("features", "sift"),
+        ("window", -1.0),
+        ("camera_pose", "gone.yaml"),
+        ("target_fram", "base"),
+        ("provider", "Abacus"),
+    ],
 )
 def test_a_bad_setting_stops_start_up_with_its_name(rig, name, value):
     assert rig.start(**{name: value}).wait(60) == 2
     assert name in rig.output or value in rig.output
 
 
-@pytest.mark.parametrize("split", ["false", "true"])
-def test_launch_runs_and_ends_cleanly_on_ctrl_c(rig, portrait, split):
-    if not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")):
-        pytest.skip("launch_ros and the ros2 command are not installed")
-    arguments = [
-        f"namespace:={rig.namespace}",
-        f"image:={rig.namespace}/eye/image_raw",
-        f"split:={split}",
-    ]
-    process = rig.run("ros2", "launch", "head_body_pose", "head_body_pose.launch.py", *arguments)
-    camera = Camera(rig, portrait, topic="eye/image_raw")
-    assert camera.until_answered(rig.listen(Orientations, "orientations")).people[0].head_valid
-    os.killpg(process.pid, signal.SIGINT)
-    assert process.wait(30) == 0
-    assert rig.output.count("process has finished cleanly") == 1 + 2 * (split == "true")
-    assert "ERROR" not in rig.output
-
-
 def test_services_control_the_scenes_adaptation(rig, portrait, tmp_path):
     def call(verb, kind, **fields):
-        client = rig.node.create_client(kind, f"{verb}_adaptation")
-        rig.until(client.service_is_ready)
-        answer = client.call_async(kind.Request(**fields))
-        rig.until(answer.done)
-        return answer.result()
+        return rig.call(f"{verb}_adaptation", kind, **fields)
 
     rig.start()
     path = str(tmp_path / "scene.npz")

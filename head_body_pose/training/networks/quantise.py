@@ -2,52 +2,99 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
+from onnx import helper, numpy_helper
 from onnxruntime import quantization
+
+# The read-outs, and the decoding after them, keep their precision.
+INNER = re.compile(r"/(stem|stages|laterals|mixers|decoder|heads\.\d\.0)")
+EVENING = 0.5  # the power of a channel's range that is moved into the weights
+_KEEPS_SCALE = ("Relu", "Add")
 
 
 class _Examples(quantization.CalibrationDataReader):
-    def __init__(self, batches: Iterable[np.ndarray]) -> None:
+    def __init__(self, batches: Sequence[np.ndarray]) -> None:
         self._feeds = ({"crops": batch} for batch in batches)
 
     def get_next(self) -> Any:
         return next(self._feeds, None)
 
 
-def quantise(path: Path, batches: Iterable[np.ndarray]) -> None:
-    """In place. The read-outs, and the decoding after them, keep their precision."""
-    quantization.quant_pre_process(path, path, skip_symbolic_shape=True)
-    inner = [
-        node.name
-        for node in onnx.load(path).graph.node
-        if any(
-            part in node.name
-            for part in (
-                "/stem/",
-                "/stages",
-                "/blocks",
-                "/laterals",
-                "/mixers",
-                "/decoder",
-                "/heads.0.0",
-                "/heads.1.0",
-                "/heads.2.0",
-            )
-        )
+def _channel_ranges(model: Any, names: list[str], batches: Sequence[np.ndarray]) -> dict[str, Any]:
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    session = onnxruntime.InferenceSession(probe.SerializeToString())
+    ranges = [
+        [np.abs(maps).max((0, 2, 3)) for maps in session.run(names, {"crops": batch})]
+        for batch in batches
     ]
+    return {name: np.mean(seen, axis=0) for name, seen in zip(names, zip(*ranges))}
+
+
+def _even_out(model: Any, batches: Sequence[np.ndarray]) -> None:
+    """Rescale channels to like ranges, which changes no result (Nagel et al., 2019).
+
+    A map's channels share 256 levels, and a few of MobileNet's are far larger than the rest.
+    """
+    graph, streams = model.graph, dict[str, set[str]]()
+    inner = [node for node in graph.node if INNER.search(node.name)]
+    for node in inner:  # a stream is the maps that must share their channels' scales
+        if node.op_type == "Conv" or node.op_type in _KEEPS_SCALE:
+            joined = [] if node.op_type == "Conv" else [streams[name] for name in node.input]
+            stream = {node.output[0]}.union(*joined)
+            streams.update(dict.fromkeys(stream, stream))
+    rectified = {node.input[0] for node in inner if node.op_type == "Relu"}
+    ranges = _channel_ranges(model, sorted(streams.keys() - rectified), batches)
+    scales = {}
+    for name, stream in streams.items():
+        widest = np.max([ranges[one] for one in stream - rectified], axis=0)
+        scales[name] = np.maximum(widest / widest.max(), 0.02) ** EVENING
+
+    weights = {one.name: one for one in graph.initializer}
+
+    def multiply(name: str, factors: np.ndarray) -> None:
+        scaled = numpy_helper.to_array(weights[name]) * factors
+        weights[name].CopyFrom(numpy_helper.from_array(scaled.astype("f4"), name))
+
+    for node in list(graph.node):
+        if node.op_type == "Conv":
+            if (scale := scales.get(node.input[0])) is not None:
+                depthwise = weights[node.input[1]].dims[1] == 1
+                multiply(node.input[1], scale.reshape((-1, 1, 1, 1) if depthwise else (-1, 1, 1)))
+            if (scale := scales.get(node.output[0])) is not None:
+                multiply(node.input[1], 1 / scale[:, None, None, None])
+                multiply(node.input[2], 1 / scale)
+        elif node.output[0] not in scales:  # anything else gets the maps as they were
+            for slot, name in enumerate(node.input):
+                if name in scales:
+                    node.input[slot] = restored = f"{node.name}_restored_{slot}".replace("/", "_")
+                    factor = numpy_helper.from_array(scales[name][:, None, None], f"{restored}_by")
+                    graph.initializer.append(factor)
+                    undo = helper.make_node("Mul", [name, factor.name], [restored], restored)
+                    graph.node.insert(list(graph.node).index(node), undo)
+
+
+def quantise(path: Path, batches: Sequence[np.ndarray]) -> None:
+    """In place. `batches` are typical inputs."""
+    quantization.quant_pre_process(path, path, skip_symbolic_shape=True)
+    model = onnx.load(path)
+    _even_out(model, batches)
     quantization.quantize_static(
-        path,
+        model,
         path,
         _Examples(batches),
-        nodes_to_quantize=inner,
+        nodes_to_quantize=[node.name for node in model.graph.node if INNER.search(node.name)],
         per_channel=True,
-        reduce_range=True,  # processors without VNNI overflow on weights of all eight bits
+        reduce_range=True,  # x86 processors without VNNI overflow on weights of all eight bits
         activation_type=quantization.QuantType.QUInt8,
         calibrate_method=quantization.CalibrationMethod.Percentile,
-        extra_options={"CalibPercentile": 99.995},
+        extra_options={"CalibPercentile": 99.999},
     )

@@ -14,7 +14,8 @@ from head_body_pose.training.networks.batches import Batch
 from head_body_pose.training.networks.export import write_onnx
 
 STRIDES, CHANNELS, WIDTH = (8, 16, 32), (64, 96, 128), 48
-CELLS_PER_PERSON = 8
+SIZES = (2.5, 7.0)  # strides: the root of the area of the people whom a map is to find
+CORE = 0.17  # of a box's width and height: how far from its centre a cell may be
 
 
 def _centres(maps: torch.Tensor, stride: int) -> torch.Tensor:
@@ -53,43 +54,46 @@ class PeopleNetwork(nn.Module):
             centres = _centres(found, STRIDES[level]) + 0 * found[:, :2]
             reach = STRIDES[level] * found[:, 1:].clamp(max=5).exp()
             parts = [found[:, :1], centres - reach[:, :2], centres + reach[:, 2:], centres]
+            parts.append(torch.full_like(parts[0], STRIDES[level]))
             cells.append(torch.cat(parts, 1).flatten(2))
         table = torch.cat(cells, 2).transpose(1, 2)
-        return {"logits": table[..., 0], "boxes": table[..., 1:5], "centres": table[0, :, 5:]}
+        return {"logits": table[..., 0], "boxes": table[..., 1:5], "cells": table[0, :, 5:]}
 
 
 @torch.no_grad()
 def _assign(
-    logits: torch.Tensor, boxes: torch.Tensor, centres: torch.Tensor, people: torch.Tensor
+    boxes: torch.Tensor, cells: torch.Tensor, people: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """For one image's cells: the wanted score, the wanted box, and whether the cell counts.
 
-    A person goes to the cells that already describe them best (Feng et al.'s TOOD, 2021).
+    A person goes to the cells near their centre, in the maps that suit their size. The score that
+    is wanted there is the overlap that the cell's box has now.
     """
-    inside = ((centres > people[:, None, :2]) & (centres < people[:, None, 2:4])).all(2)
-    sure = people[:, 4:] > 0
-    overlap = box_iou(people[:, :4], boxes) * inside * sure
-    fit = logits.sigmoid().sqrt() * overlap**5
-    chosen = (fit >= fit.topk(CELLS_PER_PERSON, 1).values[:, -1:]) & (fit > 0)
-    owner = (overlap * chosen).argmax(0)
-    wanted = chosen * fit / (fit.amax(1, True) + 1e-12) * overlap.amax(1, True)
-    wanted = wanted.gather(0, owner[None])[0]
-    unsure = ((box_iou(people[:, :4], boxes) > 0.2) & ~sure).any(0)
-    return wanted, people[owner, :4], (wanted > 0) | ~unsure
+    sure, stride = people[:, 4:] > 0, cells[:, 2]
+    middle, extent = (people[:, :2] + people[:, 2:4]) / 2, people[:, 2:4] - people[:, :2]
+    size = extent.prod(1, keepdim=True).sqrt().clamp(SIZES[0] * STRIDES[0], SIZES[1] * STRIDES[-1])
+    reach = torch.maximum(CORE * extent[:, None], 0.75 * stride[:, None])
+    apart = ((cells[:, :2] - middle[:, None]).abs() / reach).amax(2)
+    chosen = (apart < 1) & (size >= SIZES[0] * stride) & (size <= SIZES[1] * stride) & sure
+    owner, overlap = torch.where(chosen, apart, 2).argmin(0), box_iou(people[:, :4], boxes)
+    wanted = (chosen * overlap.clamp(min=0.2)).gather(0, owner[None])[0]
+    # A cell that finds someone from further out is not wrong.
+    excused = (overlap > torch.where(sure, 0.65, 0.25)).any(0)
+    return wanted, people[owner, :4], (wanted > 0) | ~excused
 
 
 def people_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
     logits, boxes = outputs["logits"], outputs["boxes"]
     assigned = (
-        _assign(scores, found, outputs["centres"], people)
-        for scores, found, people in zip(logits, boxes, batch["people"])
+        _assign(found, outputs["cells"], people) for found, people in zip(boxes, batch["people"])
     )
     wanted, targets, counts = map(torch.stack, zip(*assigned))
-    entropy = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
-    score = (counts * (logits.sigmoid() - wanted).square() * entropy).sum()
+    score = functional.binary_cross_entropy_with_logits(
+        logits, wanted, counts.float(), reduction="sum"
+    )
     rows = wanted > 0
-    place = (wanted[rows] * generalized_box_iou_loss(boxes[rows], targets[rows])).sum()
-    return (score + 2 * place) / wanted.sum().clamp(min=1)
+    place = generalized_box_iou_loss(boxes[rows], targets[rows], reduction="sum")
+    return (score + 2.5 * place) / rows.sum().clamp(min=16)
 
 
 class _Decoded(nn.Module):

@@ -19,7 +19,7 @@ from head_body_pose.training.people.scenes import Cutout, Photograph, Scenes
 
 SURE = 0.93  # the teacher's score from which a box is a label
 RENDERED_CUTOUTS = 2_500
-STEPS = 12_000
+STEPS = 24_000
 
 
 def _completed(listed: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -93,8 +93,8 @@ def training_scenes(corpus: Corpus) -> Scenes:
     return Scenes(photos + streets, cutouts)
 
 
-def train_people(corpus: Corpus, seed: int) -> PeopleNetwork:
+def train_people(scenes: Scenes, work: Path, seed: int) -> PeopleNetwork:
     torch.manual_seed(seed)
-    network, checkpoint = PeopleNetwork(), corpus.work / "people.pt"
-    fit_network(network, people_loss, training_scenes(corpus), checkpoint, STEPS, 10, 1.5e-3, seed)
+    network, checkpoint = PeopleNetwork(), work / "people.pt"
+    fit_network(network, people_loss, scenes, checkpoint, STEPS, 10, 9e-4, seed)
     return network

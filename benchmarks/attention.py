@@ -1,0 +1,207 @@
+"""Attention: targets on Prima's grid, `p_camera`, the events of a scripted scene, and its time."""
+
+from __future__ import annotations
+
+import argparse
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import rankdata
+
+from benchmarks import conversation as scripted
+from benchmarks.crowds import crowd_frames
+from benchmarks.datasets import DATA, open_sequence, print_table
+from head_body_pose.attention.probabilities import attention_probabilities
+from head_body_pose.attention.stage import AttentionStage
+from head_body_pose.attention.targets import Target
+from head_body_pose.evaluation.rows import read_rows
+from head_body_pose.geometry.angles import direction_of, rotation_of, wrap
+from head_body_pose.geometry.sight import world_from_sight
+from head_body_pose.orientation.world import ANGLES
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.recordings.results import POSITION
+from head_body_pose.rendering.scripts import Scene
+from head_body_pose.training.corpus import Corpus
+from head_body_pose.training.examples import Examples, read_next_image
+from head_body_pose.training.sources import read_prima
+
+CONE = np.radians(15)
+GRID = np.radians([(yaw, pitch, 0) for yaw in range(-90, 91, 30) for pitch in range(-60, 61, 30)])
+MARKER_RANGE = 2.0  # metres
+SHORTEST, ON_TIME = 0.35, 0.5  # seconds that make a true relation; that an event may be off
+Row = dict[str, str | float]
+Key = tuple[str, tuple[str, ...], str]
+
+
+def on_grid(pipeline: Pipeline, prima: Examples) -> Row:
+    """The marker straight ahead is the camera, and so is the robot."""
+    markers, ahead = rotation_of(GRID)[..., 0], len(GRID) // 2
+    truth = (rotation_of(prima.pose * (1, 1, 0))[..., 0] @ markers.T).round(6)
+    rows, right, sure, cone = np.flatnonzero(truth.max(1) == 1), [], [], []
+    for row in rows:
+        (person,) = pipeline.still(read_next_image(prima.images[row]), prima.box[row]).people
+        directions = markers @ world_from_sight(-person.head_position).T
+        places = person.head_position + MARKER_RANGE * np.delete(directions, ahead, 0)
+        targets = [Target(f"marker {at}", place, 0.05) for at, place in enumerate(places)]
+        chances = np.nan_to_num(attention_probabilities([person], np.zeros(3), targets)[0])
+        chances = np.insert(chances[1:], ahead, chances[0])
+        right.append(chances.argmax() == truth[row].argmax())
+        sure.append(chances.max())
+        cone.append(directions[truth[row].argmax()] @ person.world_from_head[:, 0] > np.cos(CONE))
+    bins = np.minimum(10 * np.array(sure), 9).astype(int)
+    gap = np.abs(np.bincount(bins, np.subtract(right, sure))).sum() / len(rows)
+    return {
+        "pictures": str(len(rows)),
+        "likeliest is right %": 100 * float(np.mean(right)),
+        "calibration error": f"{gap:.3f}",
+        "15° cone is right %": 100 * float(np.mean(cone)),
+    }
+
+
+def camera_auc(pipeline: Pipeline, name: str, people: Examples) -> Row:
+    looks = rotation_of(people.pose)[:, 0, 0] > np.cos(CONE)
+    results = (
+        pipeline.still(read_next_image(path), box) for path, box in zip(people.images, people.box)
+    )
+    ranks = rankdata(np.nan_to_num([one.attention.probabilities[:1, 0].sum() for one in results]))
+    area = (ranks[looks].mean() - (looks.sum() + 1) / 2) / (~looks).sum()
+    return {
+        "heads": name,
+        "count": str(len(looks)),
+        "within 15°": str(looks.sum()),
+        "AUC": f"{area:.3f}",
+    }
+
+
+def _true_relations(folder: Path, scene: Scene) -> Iterator[set[Key]]:
+    """For each frame, by plain geometry on the renderer's truth."""
+    truth, before = read_rows(folder / "truth.csv"), dict[str, float]()
+    angles, seen, robot = (
+        np.radians(truth.table(ANGLES)),
+        truth.table(POSITION),
+        scene.camera.position,
+    )
+    for frame in range(1, int(truth["frame"].max()) + 1):
+        rows, camera = (
+            np.flatnonzero(truth["frame"] == frame),
+            scene.camera_at((frame - 1) / scene.fps),
+        )
+        heads = dict(zip(truth["id"][rows], robot + seen[rows] @ camera.world_from_camera.T))
+        places = {f"person:{name}": head for name, head in heads.items()}
+        places |= {"robot": robot, scripted.OBJECT.name: scripted.OBJECT.position}
+        holding, foci = set[Key](), {}
+        for row, (name, head) in zip(rows, heads.items()):
+            nose = (world_from_sight(robot - head) @ rotation_of(angles[row, 1:]))[:, 0]
+            misses = {
+                target: abs(wrap(direction_of(place - head) - direction_of(nose)))
+                for target, place in places.items()
+                if target != f"person:{name}"
+            }
+            if (
+                misses[nearest := min(misses, key=misses.__getitem__)] < CONE
+                and abs(nose[2]) < 0.35
+            ):
+                foci[name] = nearest
+            distance = float(np.hypot(*(head - robot)[:2]))
+            states = {
+                "facing": abs(angles[row, 0]) < np.radians(35),
+                "approaching": (before.get(name, distance) - distance) * scene.fps > 0.5,
+            }
+            holding |= {(kind, (name,), "robot") for kind, holds in states.items() if holds}
+            before[name] = distance
+        for name, focus in foci.items():
+            holding.add(("attending", (name,), focus))
+            if foci.get(other := focus.removeprefix("person:")) == f"person:{name}":
+                holding.add(("mutual", tuple(sorted((name, other))), ""))
+            if other == focus and Counter(foci.values())[focus] > 1:
+                holding.add(("joint", (), focus))
+        yield holding
+
+
+def events(folder: Path, verbose: bool) -> Row:
+    scene = getattr(scripted, folder.name.rpartition("_")[0])(np.random.default_rng(0))
+    frames, due = list(_true_relations(folder, scene)), defaultdict(list)
+    for key in set().union(*frames):
+        for holds, run in groupby(range(len(frames)), lambda at, key=key: key in frames[at]):  # type: ignore[misc]
+            if holds and len(spell := list(run)) >= SHORTEST * scene.fps:
+                due[key, True].append(spell[0] / scene.fps)
+                due[key, False] += [(spell[-1] + 1) / scene.fps] * (spell[-1] + 1 < len(frames))
+    count, delays, false, grouped = sum(map(len, due.values())), [], [], []
+    posed = (
+        replace(frame, camera_pose=scene.camera_at(frame.stamp), targets=[scripted.OBJECT])
+        for frame in open_sequence(folder).frames()
+    )
+    for result in Pipeline().run(posed):
+        stamp = result.frame.stamp
+        if 8 < stamp < 14:
+            grouped.append([len(group.people) for group in result.attention.groups] == [3])
+        for event in result.attention.events:
+            kind, people, target = event.relation.kind, event.relation.people, event.relation.target
+            waiting = due[
+                what := ((kind, () if kind == "joint" else people, target), event.started)
+            ]
+            if near := [at for at in waiting if abs(stamp - at) < 1.5]:
+                waiting.remove(near[0])
+                delays.append((abs(stamp - near[0]), stamp, what))
+            else:
+                false.append((stamp, what))
+    late = [delay for delay in delays if delay[0] > ON_TIME + 1e-3]
+    if verbose:
+        print(
+            folder.name, "late", late, "false", false, "missed", {k: v for k, v in due.items() if v}
+        )
+    counts = {"due": count, "on time": len(delays) - len(late), "late": len(late)}
+    counts |= {"missed": count - len(delays), "false": len(false)}
+    return {
+        "scene": folder.name,
+        **{k: str(v) for k, v in counts.items()},
+        "group of three %": 100 * float(np.mean(grouped)),
+    }
+
+
+def milliseconds(pipeline: Pipeline) -> float:
+    """For a frame of 10 people and 20 targets."""
+    results, stage = list(pipeline.run(crowd_frames(10, (640, 480), 60))), AttentionStage()
+    places = np.random.default_rng(0).uniform(-5, 5, (20, 3))
+    targets, start = (
+        [Target(str(at), place) for at, place in enumerate(places)],
+        time.process_time(),
+    )
+    for result in results * 10:
+        stage.update(result.frame.stamp, result.people, np.zeros(3), targets, 0.2)
+    return 100 * (time.process_time() - start) / len(results)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, required=True, help="the work folder of `train`")
+    parser.add_argument("--split", default="report", help="as given to benchmarks.scenes")
+    parser.add_argument("--verbose", action="store_true", help="list the events that are wrong")
+    arguments = parser.parse_args()
+    corpus, pipeline = Corpus(DATA / "train", DATA, arguments.work, "", DATA), Pipeline()
+    tuning = arguments.split == "tuning"
+    prima = corpus.prima().split(True) if tuning else read_prima(DATA / "test" / "prima", 15)
+    print_table([on_grid(pipeline, prima)])
+    rendered = Examples.joined(
+        [corpus.rendered(kind).split(True)[:1500] for kind in ("bodies", "heads")]
+    )
+    coco = corpus.coco().split(True)
+    coco = coco[coco.pose_error[:, :2].max(1) < np.radians(10)]
+    print_table(
+        [
+            camera_auc(pipeline, "rendered", rendered),
+            camera_auc(pipeline, "COCO, model-labelled", coco),
+        ]
+    )
+    folders = sorted((arguments.work / arguments.split).glob("conversation_*"))
+    print_table([events(folder, arguments.verbose) for folder in folders])
+    print(f"{milliseconds(pipeline):.2f} ms of CPU a frame for 10 people and 20 targets.")
+
+
+if __name__ == "__main__":
+    main()

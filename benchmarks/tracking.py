@@ -1,0 +1,96 @@
+"""Our people tracker's MOTA and IDF1, beside those of the sets' own detections."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from benchmarks.datasets import DATA, open_sequence, print_table
+from head_body_pose.geometry.boxes import iou
+from head_body_pose.people.tracker import CERTAIN, PeopleTracker
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.recordings.people_files import read_tracks
+from head_body_pose.tracks import Track
+
+SETS = ("tud_stadtmitte", "pets", "eth_sunnyday")
+SAME_PERSON = 0.5  # IoU
+Tracks = Mapping[int, Sequence[Track]]
+
+
+def score(truth: Tracks, found: Tracks) -> dict[str, float]:
+    """CLEAR MOT's accuracy (Bernardin and Stiefelhagen) and IDF1 (Ristani et al.), in percent."""
+    last: dict[str, str] = {}
+    together: Counter[tuple[str, str]] = Counter()
+    hits = switches = 0
+    for frame in sorted(truth.keys() & found.keys()):
+        people, tracks = truth[frame], found[frame]
+        if not (people and tracks):
+            continue
+        overlap = iou(
+            np.array([[one.box] for one in people]), np.array([one.box for one in tracks])
+        )
+        together.update(
+            (people[a].id, tracks[b].id) for a, b in np.argwhere(overlap >= SAME_PERSON)
+        )
+        kept = np.array(
+            [[last.get(person.id) == track.id for track in tracks] for person in people]
+        )
+        gain = (overlap >= SAME_PERSON) * (1 + overlap + 100 * kept)
+        for row, column in zip(*linear_sum_assignment(gain, maximize=True)):
+            if gain[row, column]:
+                hits, switches = (
+                    hits + 1,
+                    switches + (last.get(people[row].id) not in (None, tracks[column].id)),
+                )
+                last[people[row].id] = tracks[column].id
+    true_ids, own_ids = ({pair[side] for pair in together} for side in (0, 1))
+    frames = np.array([[together[a, b] for b in own_ids] for a in true_ids], ndmin=2)
+    identified = frames[linear_sum_assignment(frames, maximize=True)].sum()
+    wanted, given = (sum(map(len, tracks.values())) for tracks in (truth, found))
+    return {
+        "MOTA": 100 * (1 - (wanted + given - 2 * hits + switches) / wanted),
+        "IDF1": 100 * 2 * float(identified) / (wanted + given),
+        "recall": 100 * hits / wanted,
+        "precision": 100 * hits / max(given, 1),
+    }
+
+
+def own(folder: Path) -> dict[str, float]:
+    pipeline, frames = Pipeline(), open_sequence(folder, tracks=False).frames()
+    found = {frame.number: pipeline.look(frame).tracks for frame in frames}
+    return score(read_tracks(folder / "tracks.txt"), found)
+
+
+def supplied(folder: Path) -> dict[str, float]:
+    """On every frame, and with each figure at the score thresholds that are best for it."""
+    rows, truth = defaultdict(list), read_tracks(folder / "tracks.txt")
+    table, fps = np.loadtxt(folder / "detections.txt", delimiter=","), open_sequence(folder).fps
+    for frame, _, x, y, width, height, confidence in table[:, :7]:
+        rows[int(frame)].append([x, y, x + width, y + height, confidence])
+    tried = []
+    for certain in np.percentile(table[:, 6], [0, 10, 20, 30, 40, 50, 60, 75]):
+        tracker, found = PeopleTracker(), {}
+        for frame in range(1, max(truth) + 1):
+            boxes = np.reshape(rows[frame], (-1, 5))
+            detections = boxes[:, :4], boxes[:, 4] * CERTAIN / certain
+            found[frame] = tracker.track(frame / fps, lambda seen=detections: seen, 0.0)  # type: ignore[misc]
+        tried.append(score(truth, found))
+    return max(tried, key=lambda one: one["MOTA"]) | {"IDF1": max(one["IDF1"] for one in tried)}
+
+
+def main() -> None:
+    print_table(
+        [
+            {"set": name, "detections": kind, **measure(DATA / "test" / name)}
+            for name in SETS
+            for kind, measure in (("ours", own), ("supplied", supplied))
+        ]
+    )
+
+
+if __name__ == "__main__":
+    main()

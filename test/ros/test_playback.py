@@ -1,0 +1,174 @@
+"""`play`, a bare camera, and the launch files."""
+
+import importlib.util
+import os
+import shutil
+import signal
+from contextlib import closing
+from functools import partial
+
+import cv2
+import numpy as np
+import pytest
+
+pytest.importorskip("yolo_msgs", reason="the test messages are not built: run `make test`")
+
+from head_body_pose_msgs.msg import Attention, Orientations
+from rosgraph_msgs.msg import Clock
+
+from head_body_pose.bags.records import Record, Topic
+from head_body_pose.bags.writer import BagWriter
+from head_body_pose.commands.main import main
+from head_body_pose.evaluation.rows import read_rows
+from head_body_pose.messages import types
+from head_body_pose.orientation.world import ANGLES
+from head_body_pose.recordings.footage import VideoFile
+from head_body_pose.ros.interfaces import message_type
+from test.ros.camera import Camera, header_at
+from test.ros.conftest import installed
+
+FRAMES = 8
+needs_launch = pytest.mark.skipif(
+    not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")),
+    reason="launch_ros and the ros2 command are not installed",
+)
+
+
+@pytest.fixture
+def video(tmp_path, portrait, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closing(VideoFile(tmp_path / "video.mp4", 4)) as file:
+        for step in range(FRAMES):
+            file.write(
+                np.roll(
+                    cv2.copyMakeBorder(portrait[0], 0, 0, 64, 64, cv2.BORDER_REPLICATE), 4 * step, 1
+                )
+            )
+    (tmp_path / "pose.yaml").write_text(
+        "translation: [0, 0, 1]\nrotation_xyzw: [0.5, -0.5, 0.5, -0.5]"
+    )
+    assert main(["pack", "video.mp4", "--camera-pose=pose.yaml", "--out=bag"]) == 0
+    assert main(["run", "video.mp4", "--camera-pose=pose.yaml", "--out=run.csv"]) == 0
+    return read_rows(tmp_path / "run.csv")
+
+
+def angles_of(messages):
+    return np.degrees(
+        [[getattr(one, name).value for name in ANGLES] for m in messages for one in m.people]
+    )
+
+
+@pytest.mark.parametrize(
+    "source", [["bag"], ["video.mp4", "--camera-pose=pose.yaml"]], ids=["bag", "video"]
+)
+def test_a_bare_camera_played_in_a_loop_gives_the_angles_of_run_each_time(rig, video, source):
+    rig.start("head_body_pose_node", "-r", "image:=/image", use_sim_time="true")
+    received, clock = rig.listen(Orientations, "orientations"), rig.listen(Clock, "/clock")
+    player = rig.run(installed("head-body-pose"), "play", *source, "--loop", "--wait=60")
+
+    def whole_passes():
+        starts = [
+            at
+            for at, one in enumerate(received)
+            if one.header.stamp.sec + one.header.stamp.nanosec == 1000
+        ]
+        return [
+            received[start:end] for start, end in zip(starts, starts[1:]) if end - start == FRAMES
+        ]
+
+    rig.until(lambda: len(whole_passes()) >= 2)
+    player.send_signal(signal.SIGINT)
+    assert player.wait(30) == 0
+    assert video.count >= FRAMES - 1
+    for one in whole_passes()[-2:]:
+        np.testing.assert_allclose(angles_of(one), video.table(ANGLES), atol=0.1)
+        assert one[-1].header.frame_id == "odom"
+    assert {one.clock.sec for one in clock} <= {999, 1000, 1001}
+    assert clock
+
+
+def test_a_recording_of_the_live_node_is_scored(rig, video, tmp_path, capsys):
+    rig.start("head_body_pose_node", "-r", "image:=/image")
+    recorded, topics = (
+        [],
+        {"/image": types.IMAGES[0], f"{rig.namespace}/orientations": types.ORIENTATIONS[0]},
+    )
+
+    def record(topic, data):
+        recorded.append(Record(topic, len(recorded) + 1, data))
+
+    for name, kind in topics.items():
+        recorder = partial(record, Topic(name, kind))
+        rig.node.create_subscription(message_type(kind), name, recorder, 50, raw=True)
+    rig.until(lambda: rig.node.count_publishers(f"{rig.namespace}/orientations"))
+    player = rig.run(installed("head-body-pose"), "play", "bag", "--rate=0.5")
+    rig.until(lambda: player.poll() is not None)
+    rig.spin(0.5)
+    with closing(BagWriter(tmp_path / "live.db3")) as bag:
+        bag.write(recorded)
+    (tmp_path / "truth.csv").write_text(
+        "frame,id,head_yaw\n"
+        + "".join(
+            f"{n:.0f},{name},{yaw + 7}\n"
+            for n, name, yaw in zip(video["frame"], video["id"], video["head_yaw"])
+        )
+    )
+    assert main(["evaluate", "live.db3", "--truth=truth.csv", "--max-error=7.1"]) == 0
+    assert main(["evaluate", "live.db3", "--truth=truth.csv", "--max-error=6.9"]) == 1
+
+
+def launch(rig, file, *arguments):
+    return rig.run("ros2", "launch", "head_body_pose", f"{file}.launch.py", *arguments)
+
+
+def interrupt(rig, process, nodes):
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(30) == 0
+    assert rig.output.count("process has finished cleanly") == nodes
+    assert "ERROR" not in rig.output
+
+
+@needs_launch
+@pytest.mark.parametrize(
+    ("options", "name", "nodes"), [([], "person_1", 1), (["tracks:=tracks", "split:=true"], "a", 3)]
+)
+def test_one_camera_is_launched_and_ends_cleanly(rig, portrait, options, name, nodes):
+    process = launch(
+        rig, "head_body_pose", f"namespace:={rig.namespace}", "image:=eye/image_raw", *options
+    )
+    camera, received = (
+        Camera(rig, portrait, topic="eye/image_raw"),
+        rig.listen(Attention, "attention"),
+    )
+    if not options:
+        rig.node.destroy_publisher(camera.tracks)
+        camera.tracks = rig.node.create_publisher(camera.tracks.msg_type, "unused", 1)
+    rig.until(lambda: received and [one.id for one in received[-1].people] == [name], camera.send)
+    interrupt(rig, process, nodes)
+
+
+@needs_launch
+def test_a_rig_is_launched_with_a_namespace_for_each_camera(rig, portrait):
+    sides = ("front", "back")
+    process = launch(
+        rig, "rig", "images:=" + ",".join(f"{rig.namespace}/{side}/image" for side in sides)
+    )
+    for side in sides:
+        camera, received = (
+            Camera(rig, portrait, topic=f"{side}/image"),
+            rig.listen(Orientations, f"{side}/orientations"),
+        )
+        rig.until(
+            lambda r=received: r and r[-1].people,
+            lambda c=camera: c.send(header_at(next(c.stamps))),
+        )
+    interrupt(rig, process, 2)
+
+
+@needs_launch
+def test_a_bag_is_replayed_to_its_end(rig, video):
+    received = rig.listen(Orientations, "orientations")
+    process = launch(rig, "replay", "bag:=bag", f"namespace:={rig.namespace}")
+    rig.until(lambda: process.poll() is not None)
+    assert (process.returncode, len(received)) == (0, FRAMES)
+    np.testing.assert_allclose(angles_of(received), video.table(ANGLES), atol=0.1)

@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from skimage import data
+
+from benchmarks import tracking
+from head_body_pose.frames import Frame
+from head_body_pose.geometry.angles import rotation_of
+from head_body_pose.geometry.boxes import iou
+from head_body_pose.geometry.camera import LEVEL_POSE
+from head_body_pose.people.tracker import PeopleTracker
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.tracks import Track
+
+BOX = np.array([0.0, 0, 40, 100])
+
+
+def walker(time):
+    return BOX + 60 * time * np.array([1, 0, 1, 0])
+
+
+def followed(score_at, fps=30, seconds=3):
+    """Each frame's tracks, and how often the detector ran."""
+    tracker, calls = PeopleTracker(), []
+
+    def detect(time):
+        calls.append(time)
+        found = int(score_at(time) > 0)
+        return np.array([walker(time)] * found).reshape(-1, 4), np.array([score_at(time)] * found)
+
+    times = np.arange(seconds * fps) / fps
+    return [tracker.track(time, lambda time=time: detect(time), 0.1) for time in times], len(calls)
+
+
+def test_boxes_move_on_between_detections():
+    frames, calls = followed(lambda _: 0.9)
+    assert calls == 30
+    for number, (track,) in list(enumerate(frames))[30:]:
+        np.testing.assert_allclose(track.box, walker(number / 30), atol=0.5)
+
+
+def test_a_weak_box_keeps_a_track_but_starts_none_and_one_doubtful_box_is_not_reported():
+    assert all(followed(lambda time: 0.9 if time < 1 else 0.2)[0])
+    assert not any(followed(lambda _: 0.2)[0])
+    assert not any(followed(lambda time: 0.55 * (time == 0))[0])
+
+
+def test_someone_hidden_for_a_second_is_dropped_and_gets_their_id_back():
+    frames, _ = followed(lambda time: 0.9 * (not 1 < time < 2))
+    assert [len(frames[at]) for at in (36, 50, 70)] == [1, 0, 1]
+    assert {track.id for tracks in frames for track in tracks} == {"person_1"}
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_person_is_found_however_the_camera_is_rolled(portrait, turns):
+    image, box = portrait
+    mask = np.zeros(image.shape[:2], bool)
+    mask[int(box[1]) : int(box[3]), int(box[0]) : int(box[2])] = True
+    rows, columns = np.nonzero(np.rot90(mask, turns))
+    rolled = rotation_of([0, 0, turns * np.pi / 2]) @ LEVEL_POSE.world_from_camera
+    frame = Frame(
+        0, np.rot90(image, turns).copy(), camera_pose=replace(LEVEL_POSE, world_from_camera=rolled)
+    )
+    (person,) = Pipeline().process(frame)[0].people
+    assert (
+        iou(person.head.track.box, np.array([columns.min(), rows.min(), columns.max(), rows.max()]))
+        > 0.6
+    )
+    assert np.degrees(np.abs(person.angles[1:])).max() < 25
+
+
+@pytest.mark.parametrize(
+    "picture", [data.brick, data.grass, data.coffee, lambda: np.zeros((1, 3000))]
+)
+def test_no_one_is_found_where_no_one_is(picture):
+    image = (np.atleast_3d(picture())[..., ::-1] * np.ones(3)).astype(np.uint8)
+    results = Pipeline().run(Frame(tenth / 10, image) for tenth in range(3))
+    assert not any(result.people for result in results)
+
+
+def test_mota_and_idf1_equal_those_worked_out_by_hand():
+    truth = {frame: [Track("a", BOX)] for frame in range(10)}
+    found = {frame: [Track("1" if frame < 6 else "2", BOX + 2)] for frame in range(9)}
+    found[0].append(Track("3", BOX + 300))
+    scores = tracking.score(truth, found)  # a miss, a false box and a switch; 6 frames identified
+    assert (scores["MOTA"], scores["IDF1"]) == pytest.approx((70, 60))
+
+
+@pytest.mark.parametrize("name", ["tud_stadtmitte", "pets"])
+def test_our_detections_track_at_least_as_well_as_the_supplied_ones(test_sets, name):
+    ours, supplied = tracking.own(test_sets / name), tracking.supplied(test_sets / name)
+    assert ours["MOTA"] >= supplied["MOTA"]
+    assert ours["IDF1"] >= supplied["IDF1"]
