@@ -1,14 +1,17 @@
 FOOTAGE := .cache/vtest.avi
 IN_ROS := scripts/with-ros
 
-.PHONY: demo test lint build clean
+.PHONY: demo test installs lint build clean
 
 demo: build $(FOOTAGE)
 	$(IN_ROS) python demo/play.py $(FOOTAGE) demo.mp4
 
 test: lint build
 	$(IN_ROS) python test/ros/build_interfaces.py
-	$(IN_ROS) python -m pytest
+	$(IN_ROS) python -m pytest -n 3
+
+installs: .venv/ready
+	scripts/check-installs.sh
 
 lint: .venv/ready
 	.venv/bin/ruff check .

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import argparse
 import json
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.datasets import DATA, Answers, open_sequence, print_table, read_truth
 from head_body_pose.orientation.world import ANGLES
-from head_body_pose.pipeline import Pipeline, Result
+from head_body_pose.pipeline import Pipeline
 from head_body_pose.recordings.people_files import read_boxes
 from head_body_pose.recordings.pictures import load_picture
 from head_body_pose.recordings.tables import read_table
@@ -29,19 +27,24 @@ PEER = {
 
 
 def single_frames(name: str, settings: Settings) -> Answers:
-    folder, pipeline = DATA / "test" / name, Pipeline(replace(settings, adapt_to="track"))
+    folder, pipeline = DATA / "test" / name, Pipeline(settings)
     if (boxes := folder / "boxes.csv").exists():
         truth = [[row.number(angle) for angle in ANGLES] for row in read_table(boxes, ["image"])]
         results = (
-            pipeline.still(load_picture(path), person.box) for _, path, person in read_boxes(boxes)
+            pipeline.still(load_picture(path), person.box).people
+            for _, path, person in read_boxes(boxes)
         )
         return Answers.of_stills(results, np.array(truth))
 
-    def alone() -> Iterator[Result]:
-        for frame in open_sequence(folder).frames():
-            yield from pipeline.process(replace(frame, stamp=0.0))  # time stands still: no history
-
-    return Answers.of_sequence(alone(), read_truth(folder))
+    known = read_truth(folder)
+    people = (
+        (known[frame.number, track.id], pipeline.still(frame.image, track.box).people)
+        for frame in open_sequence(folder).frames()
+        for track in frame.tracks or ()
+        if (frame.number, track.id) in known
+    )
+    angles, found = zip(*people)
+    return Answers.of_stills(found, np.array(angles))
 
 
 def measure(name: str, settings: Settings) -> dict[str, dict[str, float]]:

@@ -13,8 +13,7 @@ import numpy as np
 from head_body_pose.commands.arguments import build_parser
 from head_body_pose.commands.sources import Source, open_source
 from head_body_pose.evaluation.scores import GUESS, difference
-from head_body_pose.orientation.world import ANGLES
-from head_body_pose.pipeline import Result
+from head_body_pose.orientation.world import ANGLES, Orientation
 from head_body_pose.recordings.people_files import frame_number, track_id
 from head_body_pose.recordings.tables import read_table
 
@@ -57,23 +56,13 @@ class Answers:
     half_widths: np.ndarray
 
     @classmethod
-    def of_stills(cls, results: Iterable[Result], truth: np.ndarray) -> Answers:
+    def of_stills(cls, found: Iterable[list[Orientation]], truth: np.ndarray) -> Answers:
+        """Each picture has one person, or none if its box was skipped."""
         unknown = np.full((2, 4), np.nan)
         rows = [
-            (one.people[0].angles, one.people[0].half_widths) if one.people else unknown
-            for one in results
+            (people[0].angles, people[0].half_widths) if people else unknown for people in found
         ]
         return cls(truth, *np.degrees(rows).swapaxes(0, 1))
-
-    @classmethod
-    def of_sequence(cls, results: Iterable[Result], truth: Truth) -> Answers:
-        found = {
-            (result.frame.number, person.head.track.id): (person.angles, person.half_widths)
-            for result in results
-            for person in result.people
-        }
-        rows = [found.get(key, np.full((2, 4), np.nan)) for key in truth]
-        return cls(np.array(list(truth.values())), *np.degrees(rows).swapaxes(0, 1))
 
     def __getitem__(self, rows: np.ndarray | slice) -> Answers:
         return Answers(self.truth[rows], self.angles[rows], self.half_widths[rows])

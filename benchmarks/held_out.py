@@ -12,7 +12,8 @@ import numpy as np
 from benchmarks.datasets import DATA, Answers, print_table
 from head_body_pose.geometry.angles import wrap
 from head_body_pose.geometry.boxes import iou, square_box
-from head_body_pose.pipeline import Pipeline, Result
+from head_body_pose.orientation.world import Orientation
+from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
 from head_body_pose.training.augmentation import nobody
 from head_body_pose.training.corpus import Corpus
@@ -26,11 +27,11 @@ def estimate(pipeline: Pipeline, people: Examples) -> tuple[np.ndarray, Answers]
     """The head boxes and the angles."""
     boxes = []
 
-    def results() -> Iterator[Result]:
+    def results() -> Iterator[list[Orientation]]:
         for path, box in zip(people.images, people.box):
             result = pipeline.still(read_next_image(path), box)
             boxes.append(result.people[0].head.box if result.people else np.full(4, np.nan))
-            yield result
+            yield result.people
 
     answers = Answers.of_stills(
         results(), np.degrees(np.column_stack([people.body_yaw, people.pose]))

@@ -22,7 +22,7 @@ Tracks = Mapping[int, Sequence[Track]]
 
 
 def score(truth: Tracks, found: Tracks) -> dict[str, float]:
-    """CLEAR MOT's accuracy (Bernardin and Stiefelhagen) and IDF1 (Ristani et al.), in percent."""
+    """CLEAR MOT's accuracy and IDF1, in percent."""
     last: dict[str, str] = {}
     together: Counter[tuple[str, str]] = Counter()
     hits = switches = 0

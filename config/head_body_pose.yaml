@@ -31,7 +31,7 @@
     world_frame: odom
     # The frame of the results; empty for world_frame. Without TF, they are in the camera's frame.
     target_frame: ""
-    # A file with a fixed camera's pose in world_frame (see docs/files.md), in place of TF.
+    # A file with a fixed camera's pose in world_frame (see docs/commands.md), in place of TF.
     camera_pose: ""
 
     # Seconds that the head tracker looks ahead. Results come this much later.

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,7 @@ from head_body_pose.messages.images import to_bgr
 from head_body_pose.recordings.footage import VideoFile
 
 FPS = 7  # vtest.avi's header wrongly says 10
-FRAMES, PATIENCE = 14 * FPS, 90.0
+FRAMES = 14 * FPS
 
 
 def in_degrees(angle: Any) -> str:
@@ -32,7 +31,7 @@ def in_degrees(angle: Any) -> str:
     return f"{math.degrees(angle.value):+4.0f}° ±{math.degrees(angle.half_width_90):3.0f}°"
 
 
-def watch(node: Node, video: VideoFile) -> list[Orientations]:
+def watch(node: Node, video: VideoFile, player: subprocess.Popen[bytes]) -> list[Orientations]:
     received = list[Orientations]()
 
     def show(message: Orientations) -> None:
@@ -45,8 +44,7 @@ def watch(node: Node, video: VideoFile) -> list[Orientations]:
 
     node.create_subscription(Orientations, "orientations", show, 50)
     node.create_subscription(Image, "overlay", lambda image: video.write(to_bgr(image)), 10)
-    deadline = time.monotonic() + PATIENCE
-    while len(received) < FRAMES and time.monotonic() < deadline:
+    while len(received) < FRAMES and player.poll() is None:
         rclpy.spin_once(node, timeout_sec=0.1)
     return received
 
@@ -56,10 +54,11 @@ def main(footage: Path, out: Path) -> None:
     player = [f"{programs}/head-body-pose", "play", str(footage), f"--fps={FPS}", "--wait=60"]
     with ExitStack() as stack:
         for command in ([f"{programs}/head_body_pose_node"], player):
-            stack.callback(stack.enter_context(subprocess.Popen(command)).terminate)
+            process = stack.enter_context(subprocess.Popen(command))
+            stack.callback(process.terminate)
         rclpy.init()
         stack.callback(rclpy.try_shutdown)
-        received = watch(Node("demo"), stack.enter_context(closing(VideoFile(out, FPS))))
+        received = watch(Node("demo"), stack.enter_context(closing(VideoFile(out, FPS))), process)
     if not any(message.people for message in received):
         sys.exit("Nothing came out of the node.")
     print(f"0° faces the camera, and +90° the image's right. The overlay is in {out}.")

@@ -2,7 +2,7 @@
 <package format="3">
   <name>head_body_pose_msgs</name>
   <version>0.1.0</version>
-  <description>Messages for people tracks, head boxes, and head and body orientation.</description>
+  <description>Messages for people tracks, head boxes, orientation and attention.</description>
   <maintainer email="maintainers@head-body-pose.invalid">head_body_pose maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -56,8 +56,8 @@ def test_a_mirror_changes_the_sign_of_yaw_and_roll_and_tilting_left_is_positive_
         pipeline.still(tilted[:, ::-1].copy(), [512 - box[2], box[1], 512 - box[0], box[3]])
     )[0]
     assert turned[3] - upright[3] == pytest.approx(25, abs=6)
-    np.testing.assert_allclose(-mirrored[[1, 3]], turned[[1, 3]], atol=4)
-    assert mirrored[2] == pytest.approx(turned[2], abs=12)
+    np.testing.assert_allclose(-mirrored[[1, 3]], turned[[1, 3]], atol=1)
+    assert mirrored[2] == pytest.approx(turned[2], abs=1)
 
 
 def test_a_camera_on_its_side_gives_the_same_world_angles(portrait):

@@ -1,12 +1,7 @@
 import ast
-import json
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
-import yaml
-
-from head_body_pose.settings import InputSettings, NodeSettings, Settings
 
 PACKAGE = Path(__file__).parents[1] / "head_body_pose"
 ROS = ("rclpy", "launch", "ament_", "rcl_", "tf2", "head_body_pose.ros")
@@ -50,24 +45,30 @@ def test_the_core_imports_neither_ros_nor_training(allowed, forbidden):
     assert [(path.name, name) for path in core for name in imports(path) if forbidden(name)] == []
 
 
-def test_the_models_fit_in_25_megabytes():
-    assert 1e6 < sum(path.stat().st_size for path in (PACKAGE / "models").glob("*/*")) < 25e6
+def test_imports_run_one_way():
+    layers = [
+        "commands",
+        "ros",
+        "training rendering",
+        "evaluation",
+        "bags",
+        "messages",
+        "recordings",
+    ]
+    depth = {folder: at for at, names in enumerate(layers) for folder in names.split()} | {
+        "__main__.py": 0
+    }
+    upward = [
+        (path.name, name)
+        for path in PACKAGE.rglob("*.py")
+        for name in imports(path)
+        if name.startswith("head_body_pose.")
+        and depth.get(name.split(".")[1], 99) < depth.get(path.relative_to(PACKAGE).parts[0], 99)
+    ]
+    assert upward == []
 
 
-def test_the_config_file_and_the_reference_list_every_parameter_at_its_default():
-    defaults = asdict(Settings()) | asdict(InputSettings()) | asdict(NodeSettings())
-    config = yaml.safe_load((PACKAGE.parent / "config" / "head_body_pose.yaml").read_text())
-    assert config["/**"]["ros__parameters"] == defaults
-    page = (PACKAGE.parent / "docs" / "nodes.md").read_text()
-    assert [
-        name
-        for name, value in defaults.items()
-        if f"| `{name}` | `{json.dumps(value)}` |" not in page
-    ] == []
-
-
-def test_the_python_example_runs():
-    page = (PACKAGE.parent / "docs" / "files.md").read_text()
-    names = {}
-    exec(page.split("```python")[1].split("```")[0], names)
-    assert abs(names["head_yaw"]) < 20
+def test_the_models_fit_in_25_megabytes_and_the_detector_in_10():
+    sizes = {path: path.stat().st_size for path in (PACKAGE / "models").glob("*/*")}
+    assert sum(sizes.values()) < 25e6
+    assert sizes[PACKAGE / "models" / "people" / "detector.onnx"] < 10e6

@@ -1,4 +1,4 @@
-"""Conversation groups: people whose bodies face a shared space (Kendon's F-formations)."""
+"""Conversation groups: people whose bodies face a shared space (an F-formation)."""
 
 from __future__ import annotations
 

@@ -159,7 +159,7 @@ def _play(parser: ArgumentParser) -> None:
     add("--loop", action="store_true", help="start over at the end")
     add("--wait", type=float, default=10.0, metavar="SECONDS", help="for a subscriber; default 10")
     add("--jpeg", action="store_true", help="publish a video's frames compressed")
-    add("--results", action="store_true", help="play a bag's recorded results too")
+    add("--all", action="store_true", help="play every topic, not only the kinds that we read")
     _add_footage(parser, ("camera_pose", "world_frame"))
 
 

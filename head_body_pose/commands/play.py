@@ -52,11 +52,11 @@ def _bag(arguments: Namespace, stack: ExitStack, complain: Complaints) -> Record
             "a bag is played as it is, without --tracks, --camera, --camera-pose or --fps"
         )
     bag = stack.enter_context(closing(Bag(arguments.source, complain)))
-    # Recorded results would mix with those of the nodes that the bag is played to.
+    # Recorded results would mix with the live ones, and recorded commands would drive a robot.
     topics = [
         topic
         for topic, count in bag.counts.items()
-        if count and (arguments.results or topic.type not in types.RESULTS)
+        if count and (arguments.all or topic.type in types.INPUTS)
     ]
     for topic in [topic for topic in topics if not has_ros2_form(topic)]:
         complain(f"{topic.name} is not played: ROS 1's {topic.type} has no like in ROS 2")

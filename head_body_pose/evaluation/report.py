@@ -63,7 +63,8 @@ def _figure(figure: Figure, about: str) -> str:
 def _accuracy(runs: dict[str, Comparison], summaries: dict[str, dict[str, Any]]) -> Iterator[str]:
     yield "<h2>Scores</h2>" + _table(tables.overall(summaries), 2) + LEGEND
     for name, run in runs.items():
-        yield f"<p>{escape(name)} is matched to {escape(Path(run.truth.source).name)} by {run.matched_by}; "
+        truth = escape(Path(run.truth.source).name)
+        yield f"<p>{escape(name)} is matched to {truth} by {run.matched_by}; "
         yield f"{run.unmatched} of its rows have no truth.</p>"
     for split in ("size", "motion", "person"):
         if len(rows := list(tables.split_by(summaries, split))) > 1:

@@ -9,7 +9,7 @@ from head_body_pose.messages.inputs import stamp_of
 
 TOLERANCE = 0.05  # seconds, for trackers that do not copy the image's stamp
 KEPT_MESSAGES = 90
-KEPT_BYTES = 160_000_000
+KEPT_BYTES = 128_000_000
 
 
 class Pairing:

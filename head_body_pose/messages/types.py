@@ -16,9 +16,4 @@ TRACKS = (
 HEAD_BOXES = ("head_body_pose_msgs/msg/HeadBoxes",)
 ORIENTATIONS = ("head_body_pose_msgs/msg/Orientations",)
 TARGETS = ("head_body_pose_msgs/msg/Targets",)
-RESULTS = (
-    *HEAD_BOXES,
-    *ORIENTATIONS,
-    "head_body_pose_msgs/msg/Attention",
-    "head_body_pose_msgs/msg/AttentionEvent",
-)
+INPUTS = (*IMAGES, *CALIBRATIONS, *TRACKS, *TARGETS, REGION, TF, OLD_TF)

@@ -35,5 +35,6 @@ class Calibration:
             A_eq=terms.T,
             b_eq=(1 - COVERAGE) * weights @ terms,
             bounds=np.outer(weights, (0, 1)),
+            method="highs",
         )
         return cls(-dual.eqlin.marginals)

@@ -7,7 +7,10 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rosbags.serde import SerdeError
 
+from head_body_pose.bags.definitions import known_types
+from head_body_pose.messages.types import IMAGES
 from head_body_pose.ros.interfaces import is_installed, message_type
 
 QUEUE = 5
@@ -54,7 +57,7 @@ class MatchedSubscription:
                 else DurabilityPolicy.VOLATILE,
             )
             self._subscription = self._node.create_subscription(
-                message_type(wanted[0]), self._name, self._receive, quality
+                message_type(wanted[0]), self._name, self._receive, quality, raw=wanted[0] in IMAGES
             )
             self._matched = wanted
         return True
@@ -65,6 +68,14 @@ class MatchedSubscription:
         return count
 
     def _receive(self, message: Any) -> None:
+        if isinstance(message, bytes) and self._matched:
+            # This leaves the pixels where they are. rclpy takes 14 ms to copy those of 1080p.
+            try:
+                message = known_types().deserialize_cdr(message, self._matched[0])
+            except (SerdeError, ValueError):
+                log = self._node.get_logger()
+                log.warning(f"a message on {self.topic} is damaged", throttle_duration_sec=20)
+                return
         self.received += 1
         self._callback(message)
 

@@ -1,5 +1,8 @@
 """The lifecycle, parameters at run time, and simulated time."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 pytest.importorskip("yolo_msgs", reason="the test messages are not built: run `make test`")
@@ -80,3 +83,24 @@ def test_diagnostics_have_rates_and_latency_in_simulated_time(rig, portrait):
     rig.until(lambda: values().get(latency) == "250.0", send)
     assert float(values()["output (Hz)"]) > 0
     assert reports[-1].header.stamp == header_at(7.25).stamp
+
+
+@pytest.mark.parametrize("name", ["head_tracker", "orientation_estimator", "attention"])
+def test_the_reference_lists_each_nodes_outputs_with_their_types(rig, name):
+    page = (Path(__file__).parents[2] / "docs" / "nodes.md").read_text(encoding="utf-8")
+    (row,) = re.findall(rf"^\| `{name}_node` .*\| (.*) \|$", page, re.MULTILINE)
+    types = dict(re.findall(r"^\| `(\w+)` \| `(\w+/\w+)` \|", page, re.MULTILINE))
+    listed = {topic: [types[topic].replace("/", "/msg/")] for topic in re.findall(r"\w+", row)}
+    rig.start(f"{name}_node")
+
+    def published():
+        if (name, rig.namespace) not in rig.node.get_node_names_and_namespaces():
+            return None
+        found = rig.node.get_publisher_names_and_types_by_node(name, rig.namespace)
+        return {
+            Path(topic).name: kinds
+            for topic, kinds in found
+            if str(Path(topic).parent) == rig.namespace
+        }
+
+    rig.until(lambda: published() == listed)

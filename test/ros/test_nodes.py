@@ -1,6 +1,7 @@
 import csv
 
 import numpy as np
+import psutil
 import pytest
 
 pytest.importorskip(
@@ -210,6 +211,19 @@ def test_a_calibration_is_flagged_rescaled_or_refused(rig, portrait):
     assert received[-1].people[0].head_position.z == pytest.approx(1000 * 0.25 / 145, rel=0.2)
     rig.until(lambda: not received[-1].calibrated, sender(0, 0, 0))
     rig.until(lambda: "the calibration is for 640x480" in rig.output, sender(640, 480, 500))
+
+
+def test_ten_thousand_short_tracks_leave_the_memory_flat(rig, portrait):
+    node = psutil.Process(rig.start(tracker="topic").pid)
+    camera, received = Camera(rig, portrait), rig.listen(Orientations, "orientations")
+    camera.image, memory = portrait[0][::4, ::4], []
+    camera.until_answered(received)
+    for frame in range(200):
+        header = header_at(100 + frame / 2)
+        camera.send(header, people=[Track(f"{frame}.{at}", portrait[1] / 4) for at in range(50)])
+        rig.until(lambda header=header: received[-1].header.stamp == header.stamp)
+        memory.append(node.memory_info().rss)
+    assert memory[-1] < 1.03 * memory[50]
 
 
 def test_the_newest_frame_wins_and_drops_are_counted(rig, portrait):

@@ -40,7 +40,7 @@ def _channel_ranges(model: Any, names: list[str], batches: Sequence[np.ndarray])
 
 
 def _even_out(model: Any, batches: Sequence[np.ndarray]) -> None:
-    """Rescale channels to like ranges, which changes no result (Nagel et al., 2019).
+    """Rescale channels to like ranges, which changes no result.
 
     A map's channels share 256 levels, and a few of MobileNet's are far larger than the rest.
     """
@@ -98,3 +98,7 @@ def quantise(path: Path, batches: Sequence[np.ndarray]) -> None:
         calibrate_method=quantization.CalibrationMethod.Percentile,
         extra_options={"CalibPercentile": 99.999},
     )
+    # The quantiser declares operator sets that it does not use, and that Humble's runtime refuses.
+    model = onnx.load(path)
+    used = [one for one in model.opset_import if not one.domain]
+    onnx.save(helper.make_model(model.graph, opset_imports=used, ir_version=7), path)

@@ -15,7 +15,7 @@ from head_body_pose.training.examples import read_image
 from head_body_pose.training.networks.batches import Batch
 
 SHORTEST = 22  # pixels; a shorter person is neither wanted nor wrong
-MOST_PEOPLE = 64
+MOST_PEOPLE, EMPTY_SHARE = 64, 0.22
 SIDES, SIDE_SHARES = (224, 384), (0.7, 0.3)
 
 
@@ -39,8 +39,11 @@ def _part(photo: Photograph, size: np.ndarray, rng: np.random.Generator) -> tupl
     step = np.clip(size_of(focus[:4]).max() / height, 0.55, 1.15 * (limits / size).max())
     extent = size * step * np.exp(rng.normal(0, 0.05, 2))
     centre = centre_of(focus[:4]) + extent * rng.uniform(-0.4, 0.4, 2)
-    if rng.random() < 0.15:
-        centre = rng.uniform(0, limits)
+    if rng.random() < EMPTY_SHARE:  # every photograph has people, but many a robot's view has none
+        extent = size * (limits / size).min() * rng.uniform(0.35, 0.8)
+        centres = rng.uniform(extent / 2, limits - extent / 2, (16, 2))
+        views = np.hstack([centres - extent / 2, centres + extent / 2])
+        centre = centres[intersection(views[:, None], people[:, :4]).sum(1).argmin()]
     centre = centre.clip(*np.sort([extent / 2, limits - extent / 2], axis=0))
     patch = Patch(centre, np.diag(extent * (rng.choice([-1, 1]), 1)))
     corners = (patch.from_image(people[:, :4].reshape(-1, 2, 2)) + 0.5) * size
