@@ -31,16 +31,17 @@ from head_body_pose.training.examples import Examples, read_next_image
 from head_body_pose.training.sources import read_prima
 
 CONE = np.radians(15)
-GRID = np.radians([(yaw, pitch, 0) for yaw in range(-90, 91, 30) for pitch in range(-60, 61, 30)])
+PITCHES = [(0,), (-30, 0, 30), (-60, -30, 0, 30, 60)]  # rows of seven markers, 30° of yaw apart
 MARKER_RANGE = 2.0  # metres
 SHORTEST, ON_TIME = 0.35, 0.5  # seconds that make a true relation; that an event may be off
 Row = dict[str, str | float]
 Key = tuple[str, tuple[str, ...], str]
 
 
-def on_grid(pipeline: Pipeline, prima: Examples) -> Row:
+def on_grid(pipeline: Pipeline, prima: Examples, pitches: tuple[int, ...]) -> Row:
     """The marker straight ahead is the camera, and so is the robot."""
-    markers, ahead = rotation_of(GRID)[..., 0], len(GRID) // 2
+    grid = np.radians([(yaw, pitch, 0) for yaw in range(-90, 91, 30) for pitch in pitches])
+    markers, ahead = rotation_of(grid)[..., 0], len(grid) // 2
     truth = (rotation_of(prima.pose * (1, 1, 0))[..., 0] @ markers.T).round(6)
     rows, right, sure, cone = np.flatnonzero(truth.max(1) == 1), [], [], []
     for row in rows:
@@ -52,10 +53,12 @@ def on_grid(pipeline: Pipeline, prima: Examples) -> Row:
         chances = np.insert(chances[1:], ahead, chances[0])
         right.append(chances.argmax() == truth[row].argmax())
         sure.append(chances.max())
-        cone.append(directions[truth[row].argmax()] @ person.world_from_head[:, 0] > np.cos(CONE))
+        cosines = directions @ person.world_from_head[:, 0]
+        cone.append(cosines.max() > np.cos(CONE) and cosines.argmax() == truth[row].argmax())
     bins = np.minimum(10 * np.array(sure), 9).astype(int)
     gap = np.abs(np.bincount(bins, np.subtract(right, sure))).sum() / len(rows)
     return {
+        "markers": str(len(grid)),
         "pictures": str(len(rows)),
         "likeliest is right %": 100 * float(np.mean(right)),
         "calibration error": f"{gap:.3f}",
@@ -186,7 +189,7 @@ def main() -> None:
     corpus, pipeline = Corpus(DATA / "train", DATA, arguments.work, "", DATA), Pipeline()
     tuning = arguments.split == "tuning"
     prima = corpus.prima().split(True) if tuning else read_prima(DATA / "test" / "prima", 15)
-    print_table([on_grid(pipeline, prima)])
+    print_table([on_grid(pipeline, prima, pitches) for pitches in PITCHES])
     rendered = Examples.joined(
         [corpus.rendered(kind).split(True)[:1500] for kind in ("bodies", "heads")]
     )

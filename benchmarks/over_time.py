@@ -69,7 +69,8 @@ def main() -> None:
     parser.add_argument("--features", default="network")
     arguments = parser.parse_args()
     scenes: dict[str, list[Recording]] = {}
-    for folder in sorted(arguments.scenes.iterdir()):
+    # The pose file of a panned scene is that of its first frame alone.
+    for folder in sorted(one for one in arguments.scenes.iterdir() if "panned" not in one.name):
         scenes.setdefault(folder.name.rsplit("_", 1)[0], []).append(
             Recording.observe(folder, Settings(arguments.features))
         )

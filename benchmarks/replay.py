@@ -88,13 +88,15 @@ class Recording:
         estimator = Estimator()
         whole = estimator.adapt_whole_tracks(self.frames, settings) if whole_tracks else None
         for stamp, people in self.play():
-            yield (
-                stamp,
-                people,
+            samples = (
                 [whole[one] for one in people]
                 if whole
-                else estimator.adapt(stamp, people, settings),
+                else estimator.adapt(stamp, people, settings)
             )
+            if self.name in WITHHELD:  # a walk that appears later must reach the estimator's copies
+                for one, kept in zip(people, samples):
+                    vars(one.sample)["walks"] = kept.walks
+            yield stamp, people, samples
 
     def unfiltered(self, settings: Settings, whole_tracks: bool = False) -> Answers:
         """The coupled predictors' own yaws, as the paper scores them."""

@@ -142,8 +142,8 @@ SCENES: dict[Callable[[Random], Scene], int] = {
     head_turn: 5,
     dim: 3,
     room: 6,
-    conversation: 3,
-    conversation_panned: 3,
+    conversation_panned: 4,
+    conversation: 4,
 }
 
 

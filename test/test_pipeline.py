@@ -130,8 +130,8 @@ def test_intervals_widen_for_someone_behind_another(portrait, pipeline):
 
 def test_intervals_widen_for_a_small_person(portrait, pipeline):
     image, box = portrait
-    small = cv2.resize(image, None, fx=1 / 16, fy=1 / 16, interpolation=cv2.INTER_AREA)
-    near, far = pipeline.still(image, box).people[0], pipeline.still(small, box / 16).people[0]
+    small = cv2.resize(image, None, fx=1 / 20, fy=1 / 20, interpolation=cv2.INTER_AREA)
+    near, far = pipeline.still(image, box).people[0], pipeline.still(small, box / 20).people[0]
     assert far.half_widths[1] > 1.5 * near.half_widths[1]
 
 

@@ -56,7 +56,8 @@ class SceneAdaptation:
         if self.frozen or not len(usable):
             return False
         self._kept.extend(
-            (people[row], seen.take([row])) for row in usable[evenly(len(usable), most)]
+            (people[row], seen.take(slice(row, row + 1)))
+            for row in usable[evenly(len(usable), most)]
         )
         numbers: dict[object, int] = {}
         shown = np.array([numbers.setdefault(person, len(numbers)) for person, _ in self._kept])

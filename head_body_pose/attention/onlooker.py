@@ -15,6 +15,7 @@ from head_body_pose.orientation.world import Orientation
 FOCUS_PROBABILITY = 0.5, 0.2
 FACING_YAW = math.radians(30), math.radians(45)
 CLOSING_SPEED = 0.55, 0.4  # m/s
+RIVAL = 1.5  # times as likely as the focus, for another target to take its place
 APPROACH_YAW = math.radians(65)  # the body must point roughly at the robot
 APPROACH_SPAN, SHORTEST_SPAN = 0.55, 0.35  # seconds of positions that a speed is fitted to
 APPROACH_DWELL = 0.1  # the fit has waited already
@@ -35,7 +36,7 @@ class Onlooker:
         kept = sum(chance for name, chance in zip(names, chances) if name == focus)
         if focus == ELSEWHERE or not kept > FOCUS_PROBABILITY[1]:
             focus = names[chances.index(best)] if best > FOCUS_PROBABILITY[0] else ELSEWHERE
-        elif best > 3 * kept and names[chances.index(best)] != ELSEWHERE:
+        elif best > RIVAL * kept and names[chances.index(best)] != ELSEWHERE:
             focus = names[chances.index(best)]
         self.focus.propose(stamp, focus, dwell)
 

@@ -15,11 +15,11 @@ SPREAD_PER_SIZE = 0.25
 TAIL, SCALE_PER_WIDTH = 5, 1 / 2.015  # Student's t, and its scale for a 90% half-width of one
 UNKNOWN_PITCH = np.radians(30)  # a half-width: most heads are about level
 # Between the head and the eyes, sideways and up: the eyes do more of the looking up and down.
-EYE_PLAY = np.radians([5, 10])[:, None, None]
+EYE_PLAY = np.radians([2, 7])[:, None, None]
 # Often the head is not turned all the way, and the eyes go further: by a share of the head's turn.
-EYES_LEAD, EYE_SHARE, EYE_REACH = 0.35, 0.45, np.radians(30)
+EYES_LEAD, EYE_SHARE, EYE_REACH = 0.15, 0.45, np.radians(30)
 # Per steradian: a head's direction when it is on nothing known, weighed against one target.
-ELSEWHERE_DENSITY = 0.3
+ELSEWHERE_DENSITY = 0.1
 
 
 def _density(misses: np.ndarray, variances: np.ndarray) -> np.ndarray:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from head_body_pose.features.interface import Description
 from head_body_pose.frames import View
 from head_body_pose.geometry.angles import MIRROR, direction_of, unit_vectors, wrap
 from head_body_pose.geometry.sight import Sights
@@ -30,6 +32,12 @@ class _TwiceSeen(View):
         sights = super().sights(pixels)
         sights.upright[len(pixels) // 2 :, :, 0] *= -1
         return sights
+
+    @cached_property
+    def bodies(self) -> Description:
+        """One verdict on whether anyone is there, or a chair would have two chances."""
+        seen = self.scan.bodies()
+        return replace(seen, presence=np.tile(seen.presence.reshape(2, -1).mean(0), 2))
 
 
 def estimate_alone(view: View, predictors: Predictors, settings: Settings) -> list[Orientation]:
