@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.datasets import DATA, open_sequence, print_table
 from head_body_pose.geometry.boxes import iou
-from head_body_pose.people.tracker import CERTAIN, PeopleTracker
+from head_body_pose.people.tracker import CREDIBLE, NEUTRAL, PeopleTracker
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.recordings.people_files import read_tracks
 from head_body_pose.tracks import Track
@@ -65,29 +66,36 @@ def own(folder: Path) -> dict[str, float]:
     return score(read_tracks(folder / "tracks.txt"), found)
 
 
-def supplied(folder: Path) -> dict[str, float]:
-    """On every frame, and with each figure at the score thresholds that are best for it."""
+def supplied(folder: Path, percentiles: Sequence[int] = (0,)) -> dict[str, float]:
+    """On every frame. Scores above a percentile count as sure, and the best percentile is taken."""
     rows, truth = defaultdict(list), read_tracks(folder / "tracks.txt")
     table, fps = np.loadtxt(folder / "detections.txt", delimiter=","), open_sequence(folder).fps
-    for frame, _, x, y, width, height, confidence in table[:, :7]:
-        rows[int(frame)].append([x, y, x + width, y + height, confidence])
-    tried = []
-    for certain in np.percentile(table[:, 6], [0, 10, 20, 30, 40, 50, 60, 75]):
+    table[:, 6] += 1e-3 - table[:, 6].min()  # the scores may be negative
+    for frame, _, x, y, across, down, confidence in table[:, :7]:
+        rows[int(frame)].append([x, y, x + across, y + down, confidence])
+    tried, width = [], next(iter(open_sequence(folder).frames())).image.shape[1]
+    for certain in np.percentile(table[:, 6], percentiles):
         tracker, found = PeopleTracker(), {}
         for frame in range(1, max(truth) + 1):
             boxes = np.reshape(rows[frame], (-1, 5))
-            detections = boxes[:, :4], boxes[:, 4] * CERTAIN / certain
-            found[frame] = tracker.track(frame / fps, lambda seen=detections: seen, 0.0)  # type: ignore[misc]
+            detections = boxes[:, :4], boxes[:, 4] * (NEUTRAL + CREDIBLE) / certain
+            found[frame] = tracker.track(frame / fps, lambda seen=detections: seen, 0.0, width)  # type: ignore[misc]
         tried.append(score(truth, found))
     return max(tried, key=lambda one: one["MOTA"]) | {"IDF1": max(one["IDF1"] for one in tried)}
 
 
 def main() -> None:
+    tuned = partial(supplied, percentiles=(0, 10, 20, 30, 40, 50, 60, 75))
+    measures: dict[str, Callable[[Path], dict[str, float]]] = {
+        "ours": own,
+        "supplied": supplied,
+        "supplied, best threshold": tuned,
+    }
     print_table(
         [
             {"set": name, "detections": kind, **measure(DATA / "test" / name)}
             for name in SETS
-            for kind, measure in (("ours", own), ("supplied", supplied))
+            for kind, measure in measures.items()
         ]
     )
 

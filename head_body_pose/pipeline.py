@@ -6,7 +6,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from head_body_pose.orientation.evidence import Observer
 from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
 from head_body_pose.people.association import Association
-from head_body_pose.people.detector import PersonDetector
+from head_body_pose.people.detector import PersonDetector, second_opinion
 from head_body_pose.people.tracker import PeopleTracker
 from head_body_pose.scene_control import SceneControl
 from head_body_pose.settings import Settings
@@ -71,12 +71,8 @@ class Pipeline:
         """Who is in the frame."""
         check_frame(frame)
         if frame.tracks is None:
-            turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
-            tracks = self._people.track(
-                frame.stamp,
-                lambda: self.detector.detect(frame.image, turns),
-                self.settings.detect_every,
-            )
+            detect, width = partial(self._detect, frame), frame.image.shape[1]
+            tracks = self._people.track(frame.stamp, detect, self.settings.detect_every, width)
         else:
             tracks = self._association.identify(frame.stamp, frame.tracks)
         return self._view(replace(frame, tracks=tracks))
@@ -129,6 +125,16 @@ class Pipeline:
             samples = [adapted[person] for person in seen]
             people = self._estimator.orient(stamp, seen, samples, view.camera_pose)
             yield self._attend(view, people, self._attention)
+
+    def _detect(self, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
+        def presence(boxes: np.ndarray) -> np.ndarray:
+            return self._view(
+                replace(frame, tracks=[Track("", box) for box in boxes])
+            ).bodies.presence
+
+        turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
+        boxes, scores = self.detector.detect(frame.image, turns)
+        return boxes, second_opinion(boxes, scores, presence)
 
     def _view(self, frame: Frame) -> View:
         return View(frame, self._features, math.radians(self.settings.field_of_view))

@@ -55,7 +55,7 @@ def test_a_targets_odds_are_a_students_t_density(miss, width):
     )[0]
     shape = np.diag((np.radians(width) / 2.015) ** 2 + model.EYE_PLAY.ravel() ** 2)
     density = multivariate_t(shape=shape, df=model.TAIL).pdf([np.radians(miss), 0])
-    assert found[1] / found[-1] == pytest.approx(density / model.ELSEWHERE_DENSITY, rel=1e-6)
+    assert found[1] / found[-1] == pytest.approx(density / 0.1 / (1 + (width / 25) ** 2), rel=1e-6)
 
 
 @given(st.integers(0, 2**31))
@@ -86,7 +86,7 @@ def test_doubt_spreads_the_probability_and_a_missing_head_has_none():
     sure, unsure = (
         attention_probabilities([person("a", (3, 0), 180, width=w)], CAMERA, []) for w in (10, 90)
     )
-    assert sure[0, 0] > 0.9 > 0.6 > unsure[0, 0]
+    assert sure[0, 0] > 0.9 > 0.25 > unsure[0, 0]
     pair = [person("a", (3, 0), 90), person("b", (3, 1), np.nan, body=0)]
     chances = attention_probabilities(pair, CAMERA, [])
     assert np.isnan(chances[1]).all()

@@ -30,7 +30,9 @@ def followed(score_at, fps=30, seconds=3):
         return np.array([walker(time)] * found).reshape(-1, 4), np.array([score_at(time)] * found)
 
     times = np.arange(seconds * fps) / fps
-    return [tracker.track(time, lambda time=time: detect(time), 0.1) for time in times], len(calls)
+    return [tracker.track(time, lambda time=time: detect(time), 0.1, 640) for time in times], len(
+        calls
+    )
 
 
 def test_boxes_move_on_between_detections():
@@ -40,10 +42,13 @@ def test_boxes_move_on_between_detections():
         np.testing.assert_allclose(track.box, walker(number / 30), atol=0.5)
 
 
-def test_a_weak_box_keeps_a_track_but_starts_none_and_one_doubtful_box_is_not_reported():
-    assert all(followed(lambda time: 0.9 if time < 1 else 0.2)[0])
-    assert not any(followed(lambda _: 0.2)[0])
-    assert not any(followed(lambda time: 0.55 * (time == 0))[0])
+def test_weak_boxes_keep_a_track_for_a_while_and_doubtful_ones_start_one_slowly():
+    fading, _ = followed(lambda time: 0.9 if time < 1 else 0.3)
+    assert all(fading[:45]) and not any(fading[55:])
+    doubtful, _ = followed(lambda _: 0.48)
+    assert all(doubtful[15:]) and not any(doubtful[:10])
+    assert not any(followed(lambda _: 0.3)[0])
+    assert not any(followed(lambda time: 0.6 * (time == 0))[0])
 
 
 def test_someone_hidden_for_a_second_is_dropped_and_gets_their_id_back():
@@ -71,7 +76,7 @@ def test_a_person_is_found_however_the_camera_is_rolled(portrait, turns):
 
 
 @pytest.mark.parametrize(
-    "picture", [data.brick, data.grass, data.coffee, lambda: np.zeros((1, 3000))]
+    "picture", [data.brick, data.grass, data.chelsea, lambda: np.zeros((1, 3000))]
 )
 def test_no_one_is_found_where_no_one_is(picture):
     image = (np.atleast_3d(picture())[..., ::-1] * np.ones(3)).astype(np.uint8)
@@ -90,5 +95,5 @@ def test_mota_and_idf1_equal_those_worked_out_by_hand():
 @pytest.mark.parametrize("name", ["tud_stadtmitte", "pets"])
 def test_our_detections_track_at_least_as_well_as_the_supplied_ones(test_sets, name):
     ours, supplied = tracking.own(test_sets / name), tracking.supplied(test_sets / name)
-    assert ours["MOTA"] >= supplied["MOTA"]
+    assert ours["MOTA"] >= supplied["MOTA"] > 30
     assert ours["IDF1"] >= supplied["IDF1"]

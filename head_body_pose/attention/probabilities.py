@@ -20,6 +20,9 @@ EYE_PLAY = np.radians([2, 7])[:, None, None]
 EYES_LEAD, EYE_SHARE, EYE_REACH = 0.15, 0.45, np.radians(30)
 # Per steradian: a head's direction when it is on nothing known, weighed against one target.
 ELSEWHERE_DENSITY = 0.1
+# The half-width of the yaw at which that doubles. Most people attend to nothing that we know, so a
+# head whose direction is a guess must not be shared out among the targets.
+DOUBTFUL = np.radians(25)
 
 
 def _density(misses: np.ndarray, variances: np.ndarray) -> np.ndarray:
@@ -60,7 +63,8 @@ def attention_probabilities(
 
     turn = wrap(headings - bodies)[:, None]
     lead = np.where(np.isnan(turn), 0, EYE_SHARE * turn).clip(-EYE_REACH, EYE_REACH)
-    weights = np.full((count, len(places) + 1), ELSEWHERE_DENSITY)
+    weights = np.empty((count, len(places) + 1))
+    weights[:, -1] = ELSEWHERE_DENSITY * (1 + (widths[0] / DOUBTFUL) ** 2)
     weights[:, :-1] = (1 - EYES_LEAD) * _density(misses, variances)
     misses[0] -= lead
     variances[0] += (lead / 2) ** 2

@@ -65,28 +65,29 @@ class Association:
         self._numbers = itertools.count(1)
         self._stamp = -math.inf
 
-    def follow(self, stamp: float, boxes: np.ndarray, weak: np.ndarray) -> list[Followed]:
-        """Whom each of the `boxes` shows. A `weak` box can keep a track going, but starts none."""
+    def follow(self, stamp: float, boxes: np.ndarray, strong: np.ndarray) -> list[Followed | None]:
+        """Whom each box shows. One that is not `strong` can keep a track going, but starts none."""
         if stamp <= self._stamp:
             self.followed, self._numbers = [], itertools.count(1)
         self._stamp = stamp
         self.followed = [one for one in self.followed if stamp - one.stamp < FORGET_AFTER]
-        matches = _match(stamp, boxes, self.followed, LEAST_OVERLAP)
-        left = [one for one in self.followed if one.sightings > 1 and one not in matches.values()]
-        for row, one in _match(stamp, weak, left, LEAST_WEAK_OVERLAP).items():
-            one.see(stamp, weak[row])
-        for row, box in enumerate(boxes):
-            if row in matches:
-                matches[row].see(stamp, box)
-            else:
-                matches[row] = Followed(f"person_{next(self._numbers)}", stamp, box)
-                self.followed.append(matches[row])
-        return [matches[row] for row in range(len(boxes))]
+        shown: list[Followed | None] = [None] * len(boxes)
+        for kind, least in ((strong, LEAST_OVERLAP), (~strong, LEAST_WEAK_OVERLAP)):
+            rows, unseen = np.flatnonzero(kind), [one for one in self.followed if one.stamp < stamp]
+            for index, one in _match(stamp, boxes[rows], unseen, least).items():
+                one.see(stamp, boxes[rows[index]])
+                shown[rows[index]] = one
+        for row in np.flatnonzero(strong):
+            if shown[row] is None:
+                shown[row] = new = Followed(f"person_{next(self._numbers)}", stamp, boxes[row])
+                self.followed.append(new)
+        return shown
 
     def identify(self, stamp: float, tracks: list[Track]) -> list[Track]:
         """`tracks`, with an id for each sound box that lacks one."""
         rows = [row for row, track in enumerate(tracks) if not track.id and not track.fault()]
         boxes, tracks = np.array([tracks[row].box for row in rows], float), list(tracks)
-        for row, one in zip(rows, self.follow(stamp, boxes, np.zeros((0, 4)))):
+        for row, one in zip(rows, self.follow(stamp, boxes, np.ones(len(rows), bool))):
+            assert one
             tracks[row] = replace(tracks[row], id=one.id)
         return tracks

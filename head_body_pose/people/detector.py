@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -14,9 +15,12 @@ from head_body_pose.models.sessions import Runtime
 
 PIXELS = 512 * 384  # that the network sees, whatever the image's size
 GRID = 32
-LOWEST_SCORE = 0.15
+LOWEST_SCORE = 0.25
 SAME_PERSON = 0.5  # IoU
 MOST_CELLS = 600
+LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a box's score counts
+SURE, MOST_CHECKED = 0.8, 24  # a higher score needs no second opinion
+STRICTNESS = 16  # those features learnt mostly from people, so a little doubt says much
 
 
 class PersonDetector:
@@ -26,24 +30,48 @@ class PersonDetector:
     def detect(self, image: np.ndarray, quarter_turns: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """(N, 4) boxes and their scores. `np.rot90(image, quarter_turns)` is upright."""
         size = np.array(image.shape[1::-1])
-        extent = size[::-1] if quarter_turns % 2 else size
-        scale = math.sqrt(PIXELS / size.prod())
-        width, height = GRID * np.clip(np.round(extent * scale / GRID), 1, 48).astype(int)
         turn = np.linalg.matrix_power(np.array([[0, -1], [1, 0]]), quarter_turns % 4)
-        whole = Patch(size / 2, turn * extent)
-        boxes, scores = self._session.run(None, {"crops": whole.cut(image, width, height)[None]})
-        boxes, scores = _merged(boxes[0].astype(float), scores[0].astype(float))
-        corners = whole.to_image(boxes.reshape(-1, 2, 2) / (width, height) - 0.5)
-        boxes = np.sort(corners.clip(0, size), axis=1).reshape(-1, 4)
+        whole = Patch(size / 2, turn * (size[::-1] if quarter_turns % 2 else size))
+        boxes, scores = self._cells(image, whole, PIXELS)
+        # The network sees only a part of someone very near, so it looks again from further off.
+        large = LARGE * math.sqrt(size.prod() / PIXELS)
+        if (near := size_of(boxes).max(1) > large).any():
+            others, theirs = self._cells(image, whole, PIXELS / 3)
+            again = size_of(others).max(1) > large
+            boxes = np.concatenate([boxes, others[again]])
+            scores = np.concatenate([np.where(near, NEAR_TRUST, 1) * scores, theirs[again]])
+        boxes, scores = _merged(boxes, scores)
+        boxes = boxes.clip(0, np.tile(size, 2))
         inside = size_of(boxes).min(1) > 2
         return boxes[inside], scores[inside]
+
+    def _cells(
+        self, image: np.ndarray, whole: Patch, pixels: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The likeliest cells' boxes in the image, and their scores."""
+        seen = whole.extent * math.sqrt(pixels / whole.extent.prod())
+        width, height = GRID * np.clip(np.round(seen / GRID), 1, 48).astype(int)
+        (boxes,), (scores,) = self._session.run(
+            None, {"crops": whole.cut(image, width, height)[None]}
+        )
+        rows = np.flatnonzero(scores > LOWEST_SCORE)
+        rows = rows[np.argsort(-scores[rows])[:MOST_CELLS]]
+        corners = whole.to_image(boxes[rows].reshape(-1, 2, 2) / (width, height) - 0.5)
+        return np.sort(corners, axis=1).reshape(-1, 4), scores[rows].astype(float)
+
+
+def second_opinion(
+    boxes: np.ndarray, scores: np.ndarray, presence: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """The scores, less where the body features, from close up, doubt that a box is anyone."""
+    scores, rows = scores.copy(), np.flatnonzero(scores < SURE)[:MOST_CHECKED]
+    if len(rows):
+        scores[rows] *= presence(boxes[rows]) ** STRICTNESS
+    return scores
 
 
 def _merged(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One box for each person: the mean of the cells that agree, which jitters less than any."""
-    rows = np.flatnonzero(scores > LOWEST_SCORE)
-    rows = rows[np.argsort(-scores[rows])[:MOST_CELLS]]
-    boxes, scores = boxes[rows], scores[rows]
     rectangles = np.hstack([boxes[:, :2], size_of(boxes)]).tolist()
     best = np.array(cv2.dnn.NMSBoxes(rectangles, scores.tolist(), 0, SAME_PERSON), int).ravel()
     votes = (iou(boxes[best, None], boxes) > 0.65) * scores**2

@@ -11,38 +11,48 @@ from head_body_pose.frames import MAX_PEOPLE
 from head_body_pose.people.association import Association, Followed
 from head_body_pose.tracks import Track
 
-STRONG, CERTAIN = 0.45, 0.6  # scores that start a track, and that need no second sighting
-COAST = 0.35  # seconds for which someone who is missed is still reported
-SETTLED = 4  # sightings before that is done
+# Each sighting adds its score, less NEUTRAL, to a track's credit. A sure person is thus reported at
+# once and a doubtful one after a while, and a thing that once looked like a person fades.
+NEUTRAL, CREDIBLE, MOST_CREDIT = 0.42, 0.28, 1.0
+COAST = 0.35  # seconds for which someone with full credit is still reported when missed
+LEAVING = 0.25  # the share of a missed box beyond the image's side at which they have left
 
 
 class PeopleTracker:
     def __init__(self) -> None:
         self._association = Association()
-        self._reported: list[Followed] = []
+        self._credits: dict[Followed, float] = {}
         self._stamp = self._detected_at = -math.inf
 
     def track(
-        self, stamp: float, detect: Callable[[], tuple[np.ndarray, np.ndarray]], interval: float
+        self,
+        stamp: float,
+        detect: Callable[[], tuple[np.ndarray, np.ndarray]],
+        interval: float,
+        width: int,
     ) -> list[Track]:
         """`detect` gives boxes and scores. For `interval` seconds after it, boxes are moved on."""
         if stamp <= self._stamp:
-            self._association, self._reported = Association(), []
-            self._detected_at = -math.inf
+            self._association, self._detected_at = Association(), -math.inf
         self._stamp = stamp
         # The margin keeps jitter in the stamps from costing a further frame.
         if stamp - self._detected_at >= 0.9 * interval:
             self._detected_at = stamp
             self._take_in(stamp, *detect())
-        return [Track(one.id, one.expected(stamp)) for one in self._reported]
+        reported = [one for one in self._credits if self._is_there(one, width)]
+        return [Track(one.id, one.expected(stamp)) for one in reported[:MAX_PEOPLE]]
 
     def _take_in(self, stamp: float, boxes: np.ndarray, scores: np.ndarray) -> None:
-        strong = scores > STRONG
-        seen = self._association.follow(stamp, boxes[strong], boxes[~strong])
-        certain = {one for one, score in zip(seen, scores[strong]) if score > CERTAIN}
-        self._reported = [
-            one
+        seen = dict(zip(self._association.follow(stamp, boxes, scores > NEUTRAL), scores.tolist()))
+        self._credits = {
+            one: min(
+                max(self._credits.get(one, 0) + seen.get(one, NEUTRAL) - NEUTRAL, 0), MOST_CREDIT
+            )
             for one in self._association.followed
-            if (one.stamp == stamp and (one.sightings > 1 or one in certain))
-            or (stamp - one.stamp < COAST and one.sightings >= SETTLED)
-        ][:MAX_PEOPLE]
+        }
+
+    def _is_there(self, one: Followed, width: int) -> bool:
+        credit, missed_for = self._credits[one], self._detected_at - one.stamp
+        left, _, right, _ = one.expected(self._detected_at)
+        inside = max(-left, right - width) < LEAVING * (right - left)
+        return credit > CREDIBLE and (not missed_for or (missed_for < COAST * credit and inside))

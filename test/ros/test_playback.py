@@ -81,7 +81,7 @@ def test_a_bare_camera_played_in_a_loop_gives_the_angles_of_run_each_time(rig, v
     assert player.wait(30) == 0
     assert video.count >= FRAMES - 1
     for one in whole_passes()[-2:]:
-        np.testing.assert_allclose(angles_of(one), video.table(ANGLES), atol=0.1)
+        np.testing.assert_allclose(angles_of(one), np.nan_to_num(video.table(ANGLES)), atol=0.1)
         assert one[-1].header.frame_id == "odom"
     assert {one.clock.sec for one in clock} <= {999, 1000, 1001}
     assert clock
@@ -171,4 +171,4 @@ def test_a_bag_is_replayed_to_its_end(rig, video):
     process = launch(rig, "replay", "bag:=bag", f"namespace:={rig.namespace}")
     rig.until(lambda: process.poll() is not None)
     assert (process.returncode, len(received)) == (0, FRAMES)
-    np.testing.assert_allclose(angles_of(received), video.table(ANGLES), atol=0.1)
+    np.testing.assert_allclose(angles_of(received), np.nan_to_num(video.table(ANGLES)), atol=0.1)
