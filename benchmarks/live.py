@@ -88,7 +88,9 @@ class Camera:
 
     @property
     def megabytes(self) -> float:
-        return self.process.memory_info().rss / 1e6
+        """Without what is mapped from files, such as the transport's shared memory."""
+        memory = self.process.memory_info()
+        return (memory.rss - memory.shared) / 1e6
 
 
 @contextmanager
@@ -140,7 +142,8 @@ def measure(size: tuple[int, int], people: int, own_tracker: bool) -> dict[str, 
             "dropped %": 100 * (1 - len(camera.latencies) / SECONDS / FPS),
             **dict(zip(("median ms", "99% ms"), np.percentile(camera.latencies, [50, 99]))),
             "CPU ms a frame": 1000 * (camera.cpu_seconds - cpu) / len(camera.latencies),
-            "MB": f"{camera.megabytes:.0f}",
+            "own MB": f"{camera.megabytes:.0f}",
+            "resident MB": f"{camera.process.memory_info().rss / 1e6:.0f}",
             "ready s": ready,
         }
 

@@ -13,6 +13,7 @@ from head_body_pose.attention.stage import Attention
 from head_body_pose.geometry.angles import direction_of, quaternion_of, rotation_of
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.heads.tracker import HeadBox
+from head_body_pose.messages.inputs import nanoseconds_of
 from head_body_pose.messages.intake import Origin
 from head_body_pose.messages.placement import Placement
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
@@ -40,6 +41,10 @@ class Messages:
         sec, nanosec = divmod(nanoseconds, 10**9)
         stamp = self.build("builtin_interfaces/msg/Time", sec=sec, nanosec=nanosec)
         return self.build("std_msgs/msg/Header", stamp=stamp, frame_id=frame)
+
+    def header_like(self, message: Any) -> Any:
+        """`message` may be another builder's."""
+        return self.header(nanoseconds_of(message), message.header.frame_id)
 
     def camera_header(self, origin: Origin) -> Any:
         return self.header(origin.nanoseconds, origin.placement.camera_frame)
@@ -162,7 +167,7 @@ class Messages:
         ]
         return self._own(
             "Attention",
-            header=orientations.header,
+            header=self.header_like(orientations),
             people=[
                 self._person_attention(person.id, attention.targets, *row)
                 for person, row in zip(orientations.people, rows)
@@ -204,7 +209,7 @@ class Messages:
         return [
             self._own(
                 "AttentionEvent",
-                header=orientations.header,
+                header=self.header_like(orientations),
                 started=event.started,
                 relation=self._relation(event.relation, attention.stamp),
             )

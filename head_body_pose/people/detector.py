@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from head_body_pose.geometry.boxes import intersection, iou, size_of
+from head_body_pose.geometry.boxes import centre_of, intersection, iou, size_of
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.models.sessions import Runtime
 
@@ -17,6 +17,7 @@ PIXELS = 512 * 384  # that the network sees, whatever the image's size
 GRID = 32
 LOWEST_SCORE = 0.25
 SAME_PERSON = 0.5  # IoU
+SAME_TOP = (0.3, 0.12)  # of the smaller box's width and height
 MOST_CELLS = 600
 LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a box's score counts
 SURE, MOST_CHECKED = 0.8, 24  # a higher score needs no second opinion
@@ -79,4 +80,9 @@ def _merged(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarr
     # A box that lies within a surer one is more often a part of that person than another.
     within = intersection(boxes[:, None], boxes) / size_of(boxes).prod(1)[:, None]
     part = np.tril(within > 0.85, -1).any(1) | np.triu(within > 0.85, 1).any(0)
-    return boxes, scores * np.where(part, 0.7, 1.0)
+    # If the two also begin at the same top, they have one head between them.
+    tops = np.column_stack([centre_of(boxes)[:, 0], boxes[:, 1]])
+    sizes = np.minimum(size_of(boxes)[:, None], size_of(boxes))
+    alike = (np.abs(tops[:, None] - tops) < SAME_TOP * sizes).all(2)
+    twin = np.tril(alike & (np.maximum(within, within.T) > 0.85), -1).any(1)
+    return boxes[~twin], (scores * np.where(part, 0.7, 1.0))[~twin]

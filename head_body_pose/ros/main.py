@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 import threading
@@ -27,6 +28,7 @@ def _spin(name: str, *stages: str) -> int:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = StageNode(name, stages)
+        gc.freeze()  # or each full collection stalls a frame to look through the libraries
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         while not stop.is_set():

@@ -22,17 +22,21 @@ ARROW, LABEL = (0.5, 0.04, 0.04), (0.0, 0.0, 0.15)
 CHEST, ABOVE, WAIST = -0.45, 0.3, -0.7  # metres up from the head's centre
 
 
+def _quaternion(turn: Any) -> Any:
+    return MESSAGES.geometry("Quaternion", (turn.x, turn.y, turn.z, turn.w))
+
+
 def markers_of(
     orientations: Any, attention: Any, targets: Sequence[Target], placement: Placement
 ) -> MarkerArray:
     markers, level = (
-        [Marker(header=orientations.header, action=Marker.DELETEALL)],
+        [Marker(header=attention.header, action=Marker.DELETEALL)],
         orientations.level_frame,
     )
     up = placement.frame_from_world[:3, 2]
 
     def add(space: str, shape: int, at: np.ndarray, scale: Any, colour: Any, **more: Any) -> Marker:
-        marker = Marker(header=orientations.header, ns=space, id=len(markers), type=shape, **more)
+        marker = Marker(header=attention.header, ns=space, id=len(markers), type=shape, **more)
         marker.pose.position, marker.lifetime = MESSAGES.geometry("Point", at), LIFETIME
         marker.scale = MESSAGES.geometry("Vector3", scale)
         marker.color = ColorRGBA(**dict(zip("rgba", colour)))
@@ -49,10 +53,12 @@ def markers_of(
         at = vector_of(person.head_position)
         if person.body_valid:
             arrow = add("bodies", Marker.ARROW, at + CHEST * up, ARROW, BODY)
-            arrow.pose.orientation = person.body_orientation
+            arrow.pose.orientation = _quaternion(person.body_orientation)
         if person.head_valid:
             add("heads", Marker.SPHERE, at, [0.22] * 3, HEAD)
-            add("heads", Marker.ARROW, at, ARROW, HEAD).pose.orientation = person.head_orientation
+            add("heads", Marker.ARROW, at, ARROW, HEAD).pose.orientation = _quaternion(
+                person.head_orientation
+            )
             add("labels", Marker.TEXT_VIEW_FACING, at + ABOVE * up, LABEL, HEAD, text=person.id)
             if attends.focus in places:
                 ends = [MESSAGES.geometry("Point", end) for end in (at, places[attends.focus])]
@@ -60,5 +66,5 @@ def markers_of(
     for group in attention.groups:
         at, across = vector_of(group.centre) + WAIST * up, 2 * group.radius
         disc = add("groups", Marker.CYLINDER, at, (across, across, 0.02), GROUP)
-        disc.pose.orientation = level.rotation
+        disc.pose.orientation = _quaternion(level.rotation)
     return MarkerArray(markers=markers)

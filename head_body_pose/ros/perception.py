@@ -14,6 +14,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from head_body_pose import overlay
+from head_body_pose.bags.definitions import MESSAGES as PLAIN
+from head_body_pose.bags.definitions import serialised
 from head_body_pose.frames import View
 from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.messages import types
@@ -129,7 +131,8 @@ class PerceptionWork:
 
     def _orient(self, view: View, heads: list[HeadBox]) -> None:
         result, origin = self._pipeline.orient(view, heads), view.frame.origin
-        self._orientations.publish(orientations := MESSAGES.orientations(result))
+        # rclpy takes twice as long as rosbags to build and pack this message.
+        self._orientations.publish(serialised(orientations := PLAIN.orientations(result)))
         if "attention" in self._stages:
             self._attention.publish(
                 orientations, result.attention, view.frame.targets, origin.placement

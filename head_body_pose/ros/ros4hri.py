@@ -100,7 +100,7 @@ class HumanPublishers:
         )
 
     def publish(self, orientations: Any, attention: Attention) -> None:
-        faces, bodies, frames, header = {}, {}, [], orientations.header
+        faces, bodies, frames, header = {}, {}, [], MESSAGES.header_like(orientations)
         size = np.tile([orientations.image_width, orientations.image_height], 2)
         names = {PERSON + one.id: legal_id(self._namespace, one.id) for one in orientations.people}
 
