@@ -93,7 +93,10 @@ def test_mota_and_idf1_equal_those_worked_out_by_hand():
 
 
 @pytest.mark.parametrize("name", ["tud_stadtmitte", "pets"])
-def test_our_detections_track_at_least_as_well_as_the_supplied_ones(test_sets, name):
-    ours, supplied = tracking.own(test_sets / name), tracking.supplied(test_sets / name)
-    assert ours["MOTA"] >= supplied["MOTA"] > 30
-    assert ours["IDF1"] >= supplied["IDF1"]
+def test_our_detections_keep_up_with_the_supplied_ones_at_their_best(test_sets, name):
+    ours, best = (
+        tracking.own(test_sets / name),
+        tracking.supplied(test_sets / name, (30, 40, 50, 60)),
+    )
+    assert ours["MOTA"] > best["MOTA"] - 1 > 50
+    assert ours["IDF1"] > best["IDF1"]

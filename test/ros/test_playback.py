@@ -4,6 +4,7 @@ import importlib.util
 import os
 import shutil
 import signal
+import time
 from contextlib import closing
 from functools import partial
 
@@ -23,7 +24,7 @@ from head_body_pose.evaluation.rows import read_rows
 from head_body_pose.messages import types
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.recordings.footage import VideoFile
-from head_body_pose.ros.interfaces import message_type
+from head_body_pose.ros.interfaces import MESSAGES, message_type
 from test.ros.camera import Camera, header_at
 from test.ros.conftest import installed
 
@@ -87,34 +88,35 @@ def test_a_bare_camera_played_in_a_loop_gives_the_angles_of_run_each_time(rig, v
     assert clock
 
 
-def test_a_recording_of_the_live_node_is_scored(rig, video, tmp_path, capsys):
-    rig.start("head_body_pose_node", "-r", "image:=/image")
-    recorded, topics = (
-        [],
-        {"/image": types.IMAGES[0], f"{rig.namespace}/orientations": types.ORIENTATIONS[0]},
-    )
+def test_a_recording_of_the_live_node_is_scored_by_frame_despite_a_gap(rig, portrait, tmp_path):
+    rig.start(tracker="topic")
+    camera, received, recorded = Camera(rig, portrait), rig.listen(Orientations, "orientations"), {}
 
     def record(topic, data):
-        recorded.append(Record(topic, len(recorded) + 1, data))
+        recorded.setdefault(topic.name, []).append(Record(topic, time.time_ns(), data))
 
-    for name, kind in topics.items():
+    def counts():
+        return [len(recorded.get(name, ())) for name in ("image", "orientations")]
+
+    for name, kind in (("image", types.IMAGES[0]), ("orientations", types.ORIENTATIONS[0])):
         recorder = partial(record, Topic(name, kind))
         rig.node.create_subscription(message_type(kind), name, recorder, 50, raw=True)
-    rig.until(lambda: rig.node.count_publishers(f"{rig.namespace}/orientations"))
-    player = rig.run(installed("head-body-pose"), "play", "bag", "--rate=0.5")
-    rig.until(lambda: player.poll() is not None)
-    rig.spin(0.5)
-    with closing(BagWriter(tmp_path / "live.db3")) as bag:
-        bag.write(recorded)
-    (tmp_path / "truth.csv").write_text(
-        "frame,id,head_yaw\n"
-        + "".join(
-            f"{n:.0f},{name},{yaw + 7}\n"
-            for n, name, yaw in zip(video["frame"], video["id"], video["head_yaw"])
-        )
+    rig.until(lambda: received and all(counts()), camera.send)
+    camera.send(header_at(500))
+    rig.until(lambda: received[-1].header.stamp == header_at(500).stamp)
+    rig.spin(1.0)
+    recorded.clear()
+    camera.images.publish(MESSAGES.image(header_at(600), camera.image))  # with no tracks
+    camera.send(header_at(601))
+    rig.until(lambda: counts() == [2, 1] and received[-1].header.stamp == header_at(601).stamp)
+
+    with closing(BagWriter(live := tmp_path / "live.db3")) as bag:
+        bag.write(recorded["image"] + recorded["orientations"])
+    (truth := tmp_path / "truth.csv").write_text(
+        f"frame,id,head_yaw\n2,a,{angles_of(received)[-1, 1] + 7}"
     )
-    assert main(["evaluate", "live.db3", "--truth=truth.csv", "--max-error=7.1"]) == 0
-    assert main(["evaluate", "live.db3", "--truth=truth.csv", "--max-error=6.9"]) == 1
+    assert main(["evaluate", str(live), f"--truth={truth}", "--max-error=7.1"]) == 0
+    assert main(["evaluate", str(live), f"--truth={truth}", "--max-error=6.9"]) == 1
 
 
 def launch(rig, file, *arguments):
