@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from head_body_pose.messages.images import to_bgr
 from head_body_pose.recordings.footage import VideoFile
 
 FPS = 7  # vtest.avi's header wrongly says 10
-FRAMES = 14 * FPS
+FRAMES, PATIENCE = 14 * FPS, 120.0
 
 
 def in_degrees(angle: Any) -> str:
@@ -31,7 +32,9 @@ def in_degrees(angle: Any) -> str:
     return f"{math.degrees(angle.value):+4.0f}° ±{math.degrees(angle.half_width_90):3.0f}°"
 
 
-def watch(node: Node, video: VideoFile, player: subprocess.Popen[bytes]) -> list[Orientations]:
+def watch(
+    node: Node, video: VideoFile, processes: list[subprocess.Popen[bytes]]
+) -> list[Orientations]:
     received = list[Orientations]()
 
     def show(message: Orientations) -> None:
@@ -44,7 +47,10 @@ def watch(node: Node, video: VideoFile, player: subprocess.Popen[bytes]) -> list
 
     node.create_subscription(Orientations, "orientations", show, 50)
     node.create_subscription(Image, "overlay", lambda image: video.write(to_bgr(image)), 10)
-    while len(received) < FRAMES and player.poll() is None:
+    deadline = time.monotonic() + PATIENCE
+    while len(received) < FRAMES and time.monotonic() < deadline:
+        if any(process.poll() is not None for process in processes):
+            break
         rclpy.spin_once(node, timeout_sec=0.1)
     return received
 
@@ -52,13 +58,14 @@ def watch(node: Node, video: VideoFile, player: subprocess.Popen[bytes]) -> list
 def main(footage: Path, out: Path) -> None:
     programs = Path(get_package_prefix("head_body_pose")) / "lib" / "head_body_pose"
     player = [f"{programs}/head-body-pose", "play", str(footage), f"--fps={FPS}", "--wait=60"]
+    processes = []
     with ExitStack() as stack:
-        for command in ([f"{programs}/head_body_pose_node"], player):
-            process = stack.enter_context(subprocess.Popen(command))
-            stack.callback(process.terminate)
+        for command in ([f"{programs}/head_body_pose_node"], [*player, "--loop"]):
+            processes.append(stack.enter_context(subprocess.Popen(command)))
+            stack.callback(processes[-1].terminate)
         rclpy.init()
         stack.callback(rclpy.try_shutdown)
-        received = watch(Node("demo"), stack.enter_context(closing(VideoFile(out, FPS))), process)
+        received = watch(Node("demo"), stack.enter_context(closing(VideoFile(out, FPS))), processes)
     if not any(message.people for message in received):
         sys.exit("Nothing came out of the node.")
     print(f"0° faces the camera, and +90° the image's right. The overlay is in {out}.")
