@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from argparse import Namespace
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -17,6 +18,7 @@ from head_body_pose.errors import InputError
 from head_body_pose.messages import types
 from head_body_pose.recordings.bag_files import is_bag
 
+LINGER = 1.0  # seconds for the last frame's answer, since a replay's nodes end with the player
 Recording = tuple[Collection[Topic], Callable[[], Iterator[Record]]]
 
 
@@ -37,6 +39,7 @@ def execute(arguments: Namespace) -> None:
             player.play(records(), arguments.rate)
             while arguments.loop:
                 player.play(records(), arguments.rate)
+            time.sleep(LINGER)
 
 
 def _video(arguments: Namespace, stack: ExitStack, complain: Complaints) -> Recording:
