@@ -13,15 +13,15 @@ from head_body_pose.errors import InputError
 from head_body_pose.threads import use_one_thread
 
 
-def start_logging() -> None:
+def prepare_process(one_thread: bool = True) -> None:
     logging.basicConfig(format="head-body-pose: %(message)s")
+    if one_thread:
+        use_one_thread()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    start_logging()
-    if arguments.command != "train" or arguments.truth:
-        use_one_thread()
+    prepare_process(one_thread=arguments.command != "train" or bool(arguments.truth))
     # So that `kill` and `timeout` leave whole files, as Ctrl-C does.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

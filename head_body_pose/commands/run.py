@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from head_body_pose import __version__, overlay
 from head_body_pose.commands.arguments import settings_from
-from head_body_pose.commands.main import start_logging
+from head_body_pose.commands.main import prepare_process
 from head_body_pose.commands.outputs import LOG, Complaints, csv_rows, protect_inputs
 from head_body_pose.commands.sources import Source, open_source
 from head_body_pose.errors import InputError
@@ -47,7 +47,7 @@ def execute(arguments: Namespace) -> int:
         raise InputError("two sources have the same name, which their results would share")
     jobs = [(path, out / f"{name}.csv") for path, name in zip(sources, names)]
     with multiprocessing.get_context("spawn").Pool(
-        min(arguments.jobs, len(jobs)), start_logging
+        min(arguments.jobs, len(jobs)), prepare_process
     ) as pool:
         return max(pool.starmap(partial(_run_one_of_many, arguments), jobs, chunksize=1))
 

@@ -31,6 +31,11 @@ class Runtime:
         options.intra_op_num_threads = self.threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            return onnxruntime.InferenceSession(str(path), options, chosen)
+            session = onnxruntime.InferenceSession(str(path), options, chosen)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise InputError(f"{path}: cannot load this network ({error})") from error
+        if chosen[0] not in session.get_providers():  # it has fallen back on the CPU
+            raise InputError(
+                f"provider {self.provider} cannot start; check its driver and libraries"
+            )
+        return session
