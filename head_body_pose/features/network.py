@@ -51,14 +51,12 @@ class NetworkScan:
 
     def head_candidates(self) -> list[np.ndarray]:
         """The network scores each cell of its map, and zeroes all but the peaks."""
-        found = []
-        for patch, cells in zip(self._patches, self._cells):
-            best = cells[np.argsort(-cells[:, 3])[:CANDIDATES]].astype(float)
-            best = best[best[:, 3] >= min(LOWEST_SCORE, best[0, 3])]
-            best[:, :2] = patch.to_image(best[:, :2])
-            best[:, 2] *= patch.extent[1]
-            found.append(best)
-        return found
+        order = np.argsort(-self._cells[..., 3])[:, :CANDIDATES, None]
+        best = np.take_along_axis(self._cells, order, 1).astype(float)
+        best[..., :2] = self._patches.to_image(best[..., :2].swapaxes(0, 1)).swapaxes(0, 1)
+        best[..., 2] *= self._patches.extent[:, 1:]
+        likely = best[..., 3] >= np.minimum(LOWEST_SCORE, best[:, :1, 3])
+        return [own[kept] for own, kept in zip(best, likely)]
 
 
 class NetworkFeatures:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,6 +55,7 @@ def rotation_from(quaternion: np.ndarray) -> np.ndarray:
 
 
 def quaternion_of(rotation: np.ndarray) -> np.ndarray:
-    turn = cv2.Rodrigues(np.ascontiguousarray(rotation))[0].ravel()
-    angle = np.linalg.norm(turn)
-    return np.append(turn * np.sin(angle / 2) / (angle or 1), np.cos(angle / 2))
+    turn = cv2.Rodrigues(np.ascontiguousarray(rotation))[0].ravel().tolist()
+    angle = math.hypot(*turn)
+    scale = math.sin(angle / 2) / (angle or 1)
+    return np.array([*(scale * part for part in turn), math.cos(angle / 2)])

@@ -30,12 +30,14 @@ class Candidate:
     template: np.ndarray
 
 
-def surroundings(image: np.ndarray, head: Patch) -> np.ndarray:
-    """The head's template at each shift, normalised so that dot products are correlations."""
-    crop = head.grown(SURROUND / TEMPLATE).cut(image, SURROUND, SURROUND)
-    windows = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32).take(_WINDOWS)
-    windows -= windows.mean(1, keepdims=True)
-    return windows / np.sqrt(np.einsum("wp,wp->w", windows, windows) + 1)[:, None]
+def surroundings(image: np.ndarray, heads: Patch) -> np.ndarray:
+    """(heads, shifts, pixels) templates, normalised so that dot products are correlations."""
+    crops = heads.grown(SURROUND / TEMPLATE).cut_each(image, SURROUND, SURROUND)
+    grey = cv2.cvtColor(crops.reshape(len(crops), -1, 3), cv2.COLOR_BGR2GRAY)
+    windows = grey.astype(np.float32).take(_WINDOWS, axis=1)
+    windows -= windows.mean(2, keepdims=True)
+    windows /= np.sqrt(np.einsum("hwp,hwp->hw", windows, windows) + 1)[..., None]
+    return windows
 
 
 def link_costs(

@@ -6,6 +6,7 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
@@ -60,22 +61,21 @@ class HeadTracker:
         )
 
     def update(self, view: View) -> list[OpenHead]:
-        stamp, image, heads = view.frame.stamp, view.frame.image, []
+        stamp = view.frame.stamp
         graphs = self._graphs.advance(stamp, view.tracks)
         if not view.tracks:
             return []
-        people = zip(
-            view.tracks, graphs, view.patches, view.body_sights.upright, view.scan.head_candidates()
-        )
-        for track, graph, person, upright, found in people:
-            anchor = np.append(person.to_image(_TOP_MIDDLE), 0.0)
-            squares, scores, places = found[:, :3], found[:, 3].tolist(), found[:, :3] - anchor
-            around = np.array(
-                [surroundings(image, Patch.of_square(one, upright)) for one in squares]
-            )
-            templates = around[:, UNSHIFTED].copy()
-            candidates = [Candidate(*parts) for parts in zip(squares, places, scores, templates)]
-            costs = [-math.log(score + 1e-9) for score in scores]
-            graph.add_frame(stamp, candidates, costs, partial(link_costs, stamp, places, around))
-            heads.append(OpenHead(stamp, track, anchor, graph))
-        return heads
+        each = view.scan.head_candidates()
+        counts, found = [len(own) for own in each], np.concatenate(each)
+        anchors = np.column_stack([view.patches.to_image(_TOP_MIDDLE), np.zeros(len(each))])
+        squares, scores = found[:, :3], found[:, 3]
+        places, costs = squares - anchors.repeat(counts, 0), (-np.log(scores + 1e-9)).tolist()
+        patches = Patch.of_square(squares, view.body_sights.upright.repeat(counts, 0))
+        around = surroundings(view.frame.image, patches)
+        templates = around[:, UNSHIFTED].copy()  # so that a candidate does not keep all shifts
+        candidates = list(map(Candidate, squares, places, scores.tolist(), templates))
+        for graph, count, end in zip(graphs, counts, accumulate(counts)):
+            own = slice(end - count, end)
+            links = partial(link_costs, stamp, places[own], around[own])
+            graph.add_frame(stamp, candidates[own], costs[own], links)
+        return list(map(partial(OpenHead, stamp), view.tracks, anchors, graphs))

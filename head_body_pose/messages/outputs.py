@@ -21,9 +21,7 @@ from head_body_pose.pipeline import Result
 from head_body_pose.tracks import Track
 
 LEAST_PROBABILITY = 0.01
-Builder = Callable[
-    ..., Any
-]  # makes a message from a type such as `std_msgs/msg/Header`, and fields
+Builder = Callable[..., Any]  # a message from its type, such as `std_msgs/msg/Header`, and fields
 
 
 class Messages:
