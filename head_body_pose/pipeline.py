@@ -6,22 +6,19 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
 
 import numpy as np
 
 from head_body_pose.attention.stage import Attention, AttentionStage
 from head_body_pose.frames import Frame, View, check_frame
-from head_body_pose.geometry.camera import LEVEL_POSE, Lens
+from head_body_pose.geometry.camera import Lens
 from head_body_pose.heads.tracker import HeadBox, HeadTracker, OpenHead
 from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.estimator import Estimator
 from head_body_pose.orientation.evidence import Observer
 from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
-from head_body_pose.people.association import Association
-from head_body_pose.people.detector import PersonDetector, second_opinion
-from head_body_pose.people.tracker import PeopleTracker
+from head_body_pose.people.finder import PeopleFinder
 from head_body_pose.scene_control import SceneControl
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
@@ -43,16 +40,12 @@ class Pipeline:
         self.settings = settings or Settings()
         self.models = ModelFolder.of(self.settings)
         self._features, self._predictors = self.models.features(), self.models.predictors()
-        self._people, self._association = PeopleTracker(), Association()
+        self.finder = PeopleFinder(self.models.person_detector, self._view)
         self._heads = HeadTracker(self.settings.head_lag)
         self.observer, self._estimator = Observer(self._predictors), Estimator()
         self._attention = AttentionStage()
         self.scene = SceneControl(self._estimator.scene, self.models, lambda: self.settings)
         self._waiting: deque[tuple[View, list[OpenHead]]] = deque()
-
-    @cached_property
-    def detector(self) -> PersonDetector:
-        return self.models.person_detector()
 
     def process(self, frame: Frame) -> list[Result]:
         """The results that are due: this frame's, or with a `head_lag`, those of earlier frames."""
@@ -70,11 +63,7 @@ class Pipeline:
     def look(self, frame: Frame) -> View:
         """Who is in the frame."""
         check_frame(frame)
-        if frame.tracks is None:
-            detect, width = partial(self._detect, frame), frame.image.shape[1]
-            tracks = self._people.track(frame.stamp, detect, self.settings.detect_every, width)
-        else:
-            tracks = self._association.identify(frame.stamp, frame.tracks)
+        tracks = self.finder.tracks_in(frame, self.settings.detect_every)
         return self._view(replace(frame, tracks=tracks))
 
     def track_heads(self, view: View) -> list[tuple[View, list[HeadBox]]]:
@@ -125,16 +114,6 @@ class Pipeline:
             samples = [adapted[person] for person in seen]
             people = self._estimator.orient(stamp, seen, samples, view.camera_pose)
             yield self._attend(view, people, self._attention)
-
-    def _detect(self, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
-        def presence(boxes: np.ndarray) -> np.ndarray:
-            return self._view(
-                replace(frame, tracks=[Track("", box) for box in boxes])
-            ).bodies.presence
-
-        turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
-        boxes, scores = self.detector.detect(frame.image, turns)
-        return boxes, second_opinion(boxes, scores, presence)
 
     def _view(self, frame: Frame) -> View:
         return View(frame, self._features, math.radians(self.settings.field_of_view))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -39,6 +40,12 @@ class Followed:
         self.sightings += 1
 
 
+def assignment_solver() -> Callable[..., tuple[np.ndarray, np.ndarray]]:
+    from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
+
+    return linear_sum_assignment
+
+
 def _widened(boxes: np.ndarray) -> np.ndarray:
     return boxes + WIDENING * size_of(boxes)[..., 1:] * (-1, 0, 1, 0)
 
@@ -48,14 +55,12 @@ def _match(
 ) -> dict[int, Followed]:
     if not (len(boxes) and known):
         return {}
-    from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
-
     expected = np.array([one.expected(stamp) for one in known])
     overlap = iou(_widened(boxes)[:, None], _widened(expected))
     # Whoever was just seen, and more than once, comes first.
     doubts = [1 + stamp - one.stamp + 0.5 / one.sightings for one in known]
     gain = (overlap > least) * overlap / doubts
-    pairs = zip(*linear_sum_assignment(gain, maximize=True))
+    pairs = zip(*assignment_solver()(gain, maximize=True))
     return {row: known[column] for row, column in pairs if gain[row, column]}
 
 

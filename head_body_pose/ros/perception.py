@@ -61,6 +61,8 @@ class PerceptionWork:
         if self._tracker == "auto" and self._people.is_remapped:
             self._tracker = "topic"
         intake.own_tracker = self._tracker != "topic"
+        if intake.own_tracker:
+            self._pipeline.finder.prepare()
 
         if "orientations" in stages:
             self._optional += [
