@@ -6,10 +6,10 @@ import posixpath
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from head_body_pose.bags.reader import Bag
 from head_body_pose.bags.topics import CameraTopics
+from head_body_pose.bags.transforms import add_static_transforms, tf_topics
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.transforms import Transforms
@@ -23,19 +23,6 @@ from head_body_pose.settings import InputSettings
 PATIENCE, MOST_WAITING = 300_000_000, 16  # nanoseconds; frames
 
 
-def tf_topics(bag: Bag) -> list[str]:
-    return bag.topics([types.TF, types.OLD_TF])
-
-
-def add_recorded_transforms(
-    transforms: Transforms, topic: str, message: Any, complain: Callable[[str], None]
-) -> None:
-    try:
-        add_transforms(transforms, message, static=topic.endswith("tf_static"))
-    except InputError as error:
-        complain(str(error))
-
-
 @dataclass(frozen=True)
 class BagFrames:
     bag: Bag
@@ -46,12 +33,7 @@ class BagFrames:
     def __iter__(self) -> Iterator[Frame]:
         intake, transforms = Intake(self.settings, with_rosbags, self.complain), Transforms()
         intake.own_tracker = not self.topics.tracks
-        # A recorder may come to the latched topics late.
-        for topic, _, message in self.bag.messages(
-            [t for t in tf_topics(self.bag) if "static" in t]
-        ):
-            if message:
-                add_recorded_transforms(transforms, topic, message, self.complain)
+        add_static_transforms(transforms, self.bag, self.complain)
         if info := self.bag.first(self.topics.camera_info):
             intake.calibrations.append(info)
 
@@ -92,7 +74,7 @@ class BagFrames:
             elif topic == topics.depth:
                 intake.depths.append(message)
             elif topic in tf:
-                add_recorded_transforms(transforms, topic, message, self.complain)
+                add_transforms(transforms, message, types.is_static_tf(topic), self.complain)
             else:
                 intake.surroundings.add_targets(message)
             waiting.extend((time, pair) for pair in pairs)

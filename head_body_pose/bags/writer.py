@@ -20,6 +20,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from head_body_pose.bags.definitions import MESSAGES, known_types, serialised
 from head_body_pose.bags.records import Record, Topic
 from head_body_pose.errors import InputError
+from head_body_pose.messages.types import is_static_tf
 from head_body_pose.pipeline import Result
 
 STORAGES = {"": StoragePlugin.MCAP, ".mcap": StoragePlugin.MCAP, ".db3": StoragePlugin.SQLITE3}
@@ -83,7 +84,7 @@ class BagWriter:
                     topic.name,
                     topic.type,
                     typestore=known_types(),
-                    offered_qos_profiles=[_LATCHED] if topic.name.endswith("tf_static") else [],
+                    offered_qos_profiles=[_LATCHED] if is_static_tf(topic.name) else [],
                 )
             self._writer.write(self._connections[topic], time, data)
 

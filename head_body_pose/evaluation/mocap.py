@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from head_body_pose.bags.frames import add_recorded_transforms, tf_topics
 from head_body_pose.bags.reader import Bag
 from head_body_pose.bags.topics import image_topics
+from head_body_pose.bags.transforms import add_static_transforms, tf_topics
 from head_body_pose.errors import InputError
 from head_body_pose.evaluation.matching import match
 from head_body_pose.evaluation.rows import Rows
@@ -21,6 +21,7 @@ from head_body_pose.geometry.sight import world_from_sight
 from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.messages import types
 from head_body_pose.messages.inputs import lens_of, pose_values, stamp_of
+from head_body_pose.messages.placement import add_transforms
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.recordings.results import POSITION
 
@@ -113,18 +114,16 @@ class Mocap:
                     except InputError:
                         yield _UNKNOWN
 
-        for topic, _, message in self.bag.messages([name for name in tf if "static" in name]):
-            if message:
-                add_recorded_transforms(transforms, topic, message, self.complain)
+        add_static_transforms(transforms, self.bag, self.complain)
         for topic, _, message in self.bag.messages([*tf, *topics]):
             if message is None:
                 continue
             stamped = message.transforms[:1] if topic in tf else [message]
             # By the stamps, since the recorder's clock may be another.
-            if stamped and "static" not in topic:
+            if stamped and not types.is_static_tf(topic):
                 yield from due(stamp_of(stamped[0]) - PATIENCE)
             if topic in tf:
-                add_recorded_transforms(transforms, topic, message, self.complain)
+                add_transforms(transforms, message, types.is_static_tf(topic), self.complain)
             elif np.isfinite(pose := _pose_in(message)).all() and pose[3:].any():  # else lost
                 transforms.add(message.header.frame_id, topic, stamp_of(message), pose)
         yield from due(np.inf)

@@ -23,11 +23,16 @@ OPTICAL_FROM_LEVEL = rigid(LEVEL_FROM_OPTICAL.T, np.zeros(3))
 Lookup = Callable[[str, str, float], np.ndarray]  # target, source and stamp to a 4x4 transform
 
 
-def add_transforms(transforms: Transforms, message: Any, static: bool) -> None:
+def add_transforms(
+    transforms: Transforms, message: Any, static: bool, complain: Callable[[str], None]
+) -> None:
     for one in message.transforms:
         pose = pose_values(one.transform.translation, one.transform.rotation)
         stamp = None if static else stamp_of(one)
-        transforms.add(one.header.frame_id, one.child_frame_id, stamp, pose)
+        try:
+            transforms.add(one.header.frame_id, one.child_frame_id, stamp, pose)
+        except InputError as error:
+            complain(str(error))
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,3 +17,7 @@ HEAD_BOXES = ("head_body_pose_msgs/msg/HeadBoxes",)
 ORIENTATIONS = ("head_body_pose_msgs/msg/Orientations",)
 TARGETS = ("head_body_pose_msgs/msg/Targets",)
 INPUTS = (*IMAGES, *CALIBRATIONS, *TRACKS, *TARGETS, REGION, TF, OLD_TF)
+
+
+def is_static_tf(topic: str) -> bool:
+    return topic.endswith("tf_static")

@@ -13,6 +13,8 @@ from visualization_msgs.msg import MarkerArray
 
 from head_body_pose.attention.stage import Attention, AttentionStage
 from head_body_pose.attention.targets import Target
+from head_body_pose.bags.definitions import MESSAGES as PLAIN
+from head_body_pose.bags.definitions import serialised
 from head_body_pose.messages import types
 from head_body_pose.messages.inputs import stamp_of
 from head_body_pose.messages.orientations import read_orientations
@@ -48,8 +50,8 @@ class AttentionOutputs:
             self._humans.publish(orientations, attention)
         drawn = self._markers.get_subscription_count()
         if drawn or self._attention.get_subscription_count():
-            message = MESSAGES.attention(orientations, attention, placement)
-            self._attention.publish(message)
+            message = PLAIN.attention(orientations, attention, placement)
+            self._attention.publish(serialised(message))
             if drawn:
                 self._markers.publish(markers_of(orientations, message, targets, placement))
 
@@ -61,9 +63,10 @@ class AttentionWork:
         self._stage, self._worker = AttentionStage(), NewestWins()
         self._transforms = TransformListener(node, health.problem)
         self._outputs = AttentionOutputs(node, parameters.of(NodeSettings).ros4hri)
+        subscribe = partial(MatchedSubscription, node, health.problem)
         self._inputs = [
-            MatchedSubscription(node, "targets", types.TARGETS, self._surroundings.add_targets),
-            MatchedSubscription(node, "orientations", types.ORIENTATIONS, self._queue),
+            subscribe("targets", types.TARGETS, self._surroundings.add_targets),
+            subscribe("orientations", types.ORIENTATIONS, self._queue),
         ]
         self.needed = self._inputs[1:]
 

@@ -83,7 +83,9 @@ class Health:
         self._reported_at = now
         if not work:
             problems = ["not active: waiting for a lifecycle transition"]
-        elif self._quiet_for[OUTPUT] >= PATIENCE and not problems:
+        elif self._quiet_for[OUTPUT] >= PATIENCE and not (
+            problems or any(one.is_new for one in inputs)
+        ):
             silent = [one.why_silent() for one in inputs if self._quiet_for[one.topic] >= PATIENCE]
             problems = silent or work.why_unanswered()
         self._warn(problems, now)

@@ -1,12 +1,16 @@
-"""rclpy's message classes, by name."""
+"""rclpy's message classes by name, and messages from their bytes."""
 
 from __future__ import annotations
 
 import array
 import importlib.util
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from rosbags.serde import SerdeError
+
+from head_body_pose.bags.definitions import known_types
 from head_body_pose.messages.outputs import Messages
 
 
@@ -19,6 +23,15 @@ def message_type(name: str) -> Any:
 @cache
 def is_installed(type_name: str) -> bool:
     return importlib.util.find_spec(type_name.split("/")[0]) is not None
+
+
+def unpacked(data: bytes, type_name: str, topic: str, complain: Callable[[str], None]) -> Any:
+    """None if it is damaged. rosbags is quicker than rclpy, and leaves pixels where they are."""
+    try:
+        return known_types().deserialize_cdr(data, type_name)
+    except (SerdeError, ValueError):
+        complain(f"a message on {topic} is damaged")
+        return None
 
 
 def _build(name: str, /, **fields: Any) -> Any:

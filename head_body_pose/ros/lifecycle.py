@@ -7,6 +7,7 @@ from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.publisher import PublisherEventCallbacks
 
 from head_body_pose.errors import InputError
 from head_body_pose.ros.attention import AttentionWork
@@ -36,6 +37,12 @@ class StageNode(LifecycleNode):
                 raise self._failure
             self.trigger_activate()
 
+    def create_publisher(self, *arguments: Any, **options: Any) -> Any:
+        """Without event handlers, which the executor would go through each time it wakes, and
+        might touch while the worker destroys their publisher."""
+        options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(*arguments, **options)
+
     def on_configure(self, _: Any) -> TransitionCallbackReturn:
         try:
             if set(self._stages) == {"attention"}:
@@ -52,6 +59,7 @@ class StageNode(LifecycleNode):
 
     def on_activate(self, _: Any) -> TransitionCallbackReturn:
         self._active = True
+        self.get_logger().info("ready")
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, _: Any) -> TransitionCallbackReturn:

@@ -29,14 +29,12 @@ def _quaternion(turn: Any) -> Any:
 def markers_of(
     orientations: Any, attention: Any, targets: Sequence[Target], placement: Placement
 ) -> MarkerArray:
-    markers, level = (
-        [Marker(header=attention.header, action=Marker.DELETEALL)],
-        orientations.level_frame,
-    )
+    header, level = MESSAGES.header_like(attention), orientations.level_frame
+    markers = [Marker(header=header, action=Marker.DELETEALL)]
     up = placement.frame_from_world[:3, 2]
 
     def add(space: str, shape: int, at: np.ndarray, scale: Any, colour: Any, **more: Any) -> Marker:
-        marker = Marker(header=attention.header, ns=space, id=len(markers), type=shape, **more)
+        marker = Marker(header=header, ns=space, id=len(markers), type=shape, **more)
         marker.pose.position, marker.lifetime = MESSAGES.geometry("Point", at), LIFETIME
         marker.scale = MESSAGES.geometry("Vector3", scale)
         marker.color = ColorRGBA(**dict(zip("rgba", colour)))
@@ -56,9 +54,8 @@ def markers_of(
             arrow.pose.orientation = _quaternion(person.body_orientation)
         if person.head_valid:
             add("heads", Marker.SPHERE, at, [0.22] * 3, HEAD)
-            add("heads", Marker.ARROW, at, ARROW, HEAD).pose.orientation = _quaternion(
-                person.head_orientation
-            )
+            arrow = add("heads", Marker.ARROW, at, ARROW, HEAD)
+            arrow.pose.orientation = _quaternion(person.head_orientation)
             add("labels", Marker.TEXT_VIEW_FACING, at + ABOVE * up, LABEL, HEAD, text=person.id)
             if attends.focus in places:
                 ends = [MESSAGES.geometry("Point", end) for end in (at, places[attends.focus])]

@@ -48,7 +48,7 @@ class PerceptionWork:
         self._transforms = TransformListener(node, health.problem)
         self._busy, self._worker = threading.Lock(), NewestWins()
 
-        subscribe = partial(MatchedSubscription, node)
+        subscribe = partial(MatchedSubscription, node, health.problem)
         self._images = subscribe("image", types.IMAGES, partial(self._queue, intake.add_image))
         self._optional = [subscribe("camera_info", types.CALIBRATIONS, intake.calibrations.append)]
         people: tuple[str, tuple[str, ...]] = ("head_boxes", types.HEAD_BOXES)

@@ -30,7 +30,7 @@ class Player:
         for name, kind in {
             topic.name: topic.type for topic in topics if topic.name != "/clock"
         }.items():
-            quality = latched if name.endswith("tf_static") or kind in types.TARGETS else 30
+            quality = latched if types.is_static_tf(name) or kind in types.TARGETS else 30
             try:
                 self._publishers[name] = node.create_publisher(message_type(kind), name, quality)
             except (ImportError, AttributeError):

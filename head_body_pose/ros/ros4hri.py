@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
-from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import qos_profile_sensor_data
 
 from head_body_pose.attention.stage import Attention
@@ -76,11 +75,8 @@ class _Kind:
         region = message_type(types.REGION)
         for name, box in boxes.items():
             if name not in self._regions:
-                # Without event handlers, the executor never touches what this thread destroys.
-                quiet = PublisherEventCallbacks(use_default_callbacks=False)
-                self._regions[name] = self._node.create_publisher(
-                    region, f"{self._root}/{name}/roi", 1, event_callbacks=quiet
-                )
+                topic = f"{self._root}/{name}/roi"
+                self._regions[name] = self._node.create_publisher(region, topic, 1)
             corners = dict(zip(("xmin", "ymin", "xmax", "ymax"), box.clip(0, 1).tolist()))
             self._regions[name].publish(region(header=header, c=1.0, **corners))
 

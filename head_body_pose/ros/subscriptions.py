@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rosbags.serde import SerdeError
+from rclpy.subscription import SubscriptionEventCallbacks
 
-from head_body_pose.bags.definitions import known_types
-from head_body_pose.messages.types import IMAGES
-from head_body_pose.ros.interfaces import is_installed, message_type
+from head_body_pose.ros.interfaces import is_installed, message_type, unpacked
 
 QUEUE = 5
+# Others' definitions may differ from release to release, so those are left to rclpy.
+RAW_PACKAGES = ("sensor_msgs/", "head_body_pose_msgs/")
+GRACE = 3.0  # seconds for a new publisher's first message
+_RELIABILITY = {True: ReliabilityPolicy.RELIABLE, False: ReliabilityPolicy.BEST_EFFORT}
+_DURABILITY = {True: DurabilityPolicy.TRANSIENT_LOCAL, False: DurabilityPolicy.VOLATILE}
 
 
 class MatchedSubscription:
@@ -21,9 +25,15 @@ class MatchedSubscription:
     most large images of a reliable camera; so neither can be the default."""
 
     def __init__(
-        self, node: Node, topic: str, types: Sequence[str], callback: Callable[[Any], None]
+        self,
+        node: Node,
+        complain: Callable[[str], None],
+        topic: str,
+        types: Sequence[str],
+        callback: Callable[[Any], None],
     ) -> None:
-        self._node, self._name, self._types, self._callback = node, topic, types, callback
+        self._node, self._complain, self._callback = node, complain, callback
+        self._name, self._types, self._matched_at = topic, types, 0.0
         self.topic = node.resolve_topic_name(topic)
         self.is_remapped = self.topic != node.resolve_topic_name(topic, only_expand=True)
         self.received = self._counted = 0
@@ -48,18 +58,17 @@ class MatchedSubscription:
         if self._matched != (wanted := (publishers[0].topic_type, reliable, latched)):
             self.close()
             quality = QoSProfile(
-                depth=QUEUE,
-                reliability=ReliabilityPolicy.RELIABLE
-                if reliable
-                else ReliabilityPolicy.BEST_EFFORT,
-                durability=DurabilityPolicy.TRANSIENT_LOCAL
-                if latched
-                else DurabilityPolicy.VOLATILE,
+                depth=QUEUE, reliability=_RELIABILITY[reliable], durability=_DURABILITY[latched]
             )
             self._subscription = self._node.create_subscription(
-                message_type(wanted[0]), self._name, self._receive, quality, raw=wanted[0] in IMAGES
+                message_type(wanted[0]),
+                self._name,
+                self._receive,
+                quality,
+                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+                raw=wanted[0].startswith(RAW_PACKAGES),
             )
-            self._matched = wanted
+            self._matched, self._matched_at = wanted, time.monotonic()
         return True
 
     def take_count(self) -> int:
@@ -69,15 +78,14 @@ class MatchedSubscription:
 
     def _receive(self, message: Any) -> None:
         if isinstance(message, bytes) and self._matched:
-            # This leaves the pixels where they are. rclpy takes 14 ms to copy those of 1080p.
-            try:
-                message = known_types().deserialize_cdr(message, self._matched[0])
-            except (SerdeError, ValueError):
-                log = self._node.get_logger()
-                log.warning(f"a message on {self.topic} is damaged", throttle_duration_sec=20)
-                return
-        self.received += 1
-        self._callback(message)
+            message = unpacked(message, self._matched[0], self.topic, self._complain)
+        if message:
+            self.received += 1
+            self._callback(message)
+
+    @property
+    def is_new(self) -> bool:
+        return time.monotonic() < self._matched_at + GRACE
 
     def close(self) -> None:
         if self._subscription:

@@ -109,7 +109,7 @@ def test_ros4hri_gets_ids_regions_frames_and_gazes_only_while_someone_is_there(r
     rig.until(lambda: faces and frames and regions and gazes, camera.send)
     assert (list(faces[-1].ids), gazes[-1].sender, gazes[-1].receiver) == ([name], name, "")
     assert (regions[-1].xmin, regions[-1].ymax) == pytest.approx((20 / 512, 510 / 512))
-    add_transforms(tree := Transforms(), frames[-1], static=True)
+    add_transforms(tree := Transforms(), frames[-1], True, pytest.fail)
     face, gaze, body = (
         tree.lookup("camera", f"{part}_{name}", 0) for part in ("face", "gaze", "body")
     )
