@@ -8,6 +8,7 @@ import sys
 import threading
 
 from head_body_pose.errors import InputError
+from head_body_pose.memory import reuse_freed_memory
 from head_body_pose.threads import use_one_thread
 
 
@@ -18,6 +19,7 @@ def _spin(name: str, *stages: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     use_one_thread()
+    reuse_freed_memory()
 
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
