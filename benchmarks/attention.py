@@ -84,16 +84,12 @@ def camera_auc(pipeline: Pipeline, name: str, people: Examples) -> Row:
 def _true_relations(folder: Path, scene: Scene) -> Iterator[set[Key]]:
     """For each frame, by plain geometry on the renderer's truth."""
     truth, before = read_rows(folder / "truth.csv"), dict[str, float]()
-    angles, seen, robot = (
-        np.radians(truth.table(ANGLES)),
-        truth.table(POSITION),
-        scene.camera.position,
-    )
+    angles = np.radians(truth.table(ANGLES))
+    seen = truth.table(POSITION)
+    robot = scene.camera.position
     for frame in range(1, int(truth["frame"].max()) + 1):
-        rows, camera = (
-            np.flatnonzero(truth["frame"] == frame),
-            scene.camera_at((frame - 1) / scene.fps),
-        )
+        rows = np.flatnonzero(truth["frame"] == frame)
+        camera = scene.camera_at((frame - 1) / scene.fps)
         heads = dict(zip(truth["id"][rows], robot + seen[rows] @ camera.world_from_camera.T))
         places = {f"person:{name}": head for name, head in heads.items()}
         places |= {"robot": robot, scripted.OBJECT.name: scripted.OBJECT.position}
@@ -171,10 +167,8 @@ def milliseconds(pipeline: Pipeline) -> float:
     """For a frame of 10 people and 20 targets."""
     results, stage = list(pipeline.run(crowd_frames(10, (640, 480), 60))), AttentionStage()
     places = np.random.default_rng(0).uniform(-5, 5, (20, 3))
-    targets, start = (
-        [Target(str(at), place) for at, place in enumerate(places)],
-        time.process_time(),
-    )
+    targets = [Target(str(at), place) for at, place in enumerate(places)]
+    start = time.process_time()
     for result in results * 10:
         stage.update(result.frame.stamp, result.people, np.zeros(3), targets, 0.2)
     return 100 * (time.process_time() - start) / len(results)

@@ -106,10 +106,8 @@ def coco(pipeline: Pipeline, corpus: Corpus) -> None:
     inside = (
         (points[..., :2] >= boxes[:, None, :2]) & (points[..., :2] <= boxes[:, None, 2:])
     ).all(2)
-    holds, overlaps = (
-        (inside | (points[..., 2] == 0)).all(1),
-        iou(boxes, square_box(people.head)) >= 0.5,
-    )
+    holds = (inside | (points[..., 2] == 0)).all(1)
+    overlaps = iou(boxes, square_box(people.head)) >= 0.5
     visible = (points[..., 2] == 2).any(1)
     shares = {
         "box holds the keypoints %": holds,

@@ -109,10 +109,8 @@ def running_node(
     with subprocess.Popen(
         line, stdout=output or subprocess.DEVNULL, stderr=subprocess.STDOUT
     ) as process:
-        camera, spinner = (
-            Camera(node, psutil.Process(process.pid)),
-            threading.Thread(target=executor.spin),
-        )
+        camera = Camera(node, psutil.Process(process.pid))
+        spinner = threading.Thread(target=executor.spin)
         node.create_subscription(Orientations, "orientations", camera.answered, 50, raw=True)
         node.create_subscription(Attention, "attention", lambda _: None, 50, raw=True)
         spinner.start()

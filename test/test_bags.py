@@ -321,10 +321,8 @@ def repeated(records, times):
     """The recording again and again, with stamps that go on."""
     for turn in range(times):
         for one in records:
-            message, at = (
-                known_types().deserialize_cdr(one.data, one.topic.type),
-                one.time + turn * FRAMES * 10**8,
-            )
+            message = known_types().deserialize_cdr(one.data, one.topic.type)
+            at = one.time + turn * FRAMES * 10**8
             if hasattr(message, "header"):
                 yield record_of(
                     one.topic.name, at, replace(message, header=MESSAGES.header(at, "camera"))

@@ -45,10 +45,8 @@ def test_the_config_file_and_the_reference_list_every_parameter_at_its_default()
 
 
 def test_every_result_column_is_described():
-    page, spans = (
-        text_of("docs/commands.md"),
-        {"y1", "x2", "head_y1", "head_x2", "head_yaw_90", "head_pitch_90"},
-    )
+    page = text_of("docs/commands.md")
+    spans = {"y1", "x2", "head_y1", "head_x2", "head_yaw_90", "head_pitch_90"}
     assert [
         name for name in SEQUENCE_COLUMNS if f"`{name}`" not in page and name not in spans
     ] == []

@@ -29,10 +29,8 @@ def dense_components(model):
     latent = model.maps.shape[1] - 1 - model.centres.shape[1]
     for k, share in enumerate(model.shares):
         axes = np.eye(model.maps.shape[2]) if model.axes is None else model.axes
-        centre, spread = (
-            np.append(model.centres[k], np.zeros(latent)),
-            block_diag(model.spreads[k], np.eye(latent)),
-        )
+        centre = np.append(model.centres[k], np.zeros(latent))
+        spread = block_diag(model.spreads[k], np.eye(latent))
         yield (
             share,
             centre,

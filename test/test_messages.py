@@ -97,10 +97,8 @@ def test_binning_and_a_region_of_interest_keep_each_pixels_ray():
             width=640, height=480, roi=roi, binning_x=binning, binning_y=binning, **lens
         )
 
-    whole, part = (
-        lens_of(info(), False),
-        lens_of(info(2, x_offset=100, y_offset=50, width=400, height=300), False),
-    )
+    whole = lens_of(info(), False)
+    part = lens_of(info(2, x_offset=100, y_offset=50, width=400, height=300), False)
     np.testing.assert_allclose(
         part.rays(np.array([10.0, 20.0])), whole.rays(np.array([120.0, 90.0])), atol=1e-6
     )

@@ -94,9 +94,7 @@ def test_mota_and_idf1_equal_those_worked_out_by_hand():
 
 @pytest.mark.parametrize("name", ["tud_stadtmitte", "pets"])
 def test_our_detections_keep_up_with_the_supplied_ones_at_their_best(test_sets, name):
-    ours, best = (
-        tracking.own(test_sets / name),
-        tracking.supplied(test_sets / name, (30, 40, 50, 60)),
-    )
+    ours = tracking.own(test_sets / name)
+    best = tracking.supplied(test_sets / name, (30, 40, 50, 60))
     assert ours["MOTA"] > best["MOTA"] - 1 > 50
     assert ours["IDF1"] > best["IDF1"]

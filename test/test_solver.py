@@ -29,10 +29,8 @@ def test_the_solver_equals_the_sylvester_equation(seed, weights):
         cdist(*[rng.normal(0, 0.15, (count + targets, 5))] * 2) for count in (bodies, heads)
     ]
     body_kernel, head_kernel = (np.exp(-np.sqrt(DELTA) * one) for one in distances)
-    labels, walks = (
-        np.eye(8)[rng.integers(8, size=bodies + heads)],
-        np.eye(8)[rng.integers(8, size=targets)],
-    )
+    labels = np.eye(8)[rng.integers(8, size=bodies + heads)]
+    walks = np.eye(8)[rng.integers(8, size=targets)]
     walking = np.append(1, rng.integers(2, size=targets - 1))
 
     k_l = block_diag(body_kernel[:, :bodies], head_kernel[:, :heads])

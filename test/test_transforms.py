@@ -18,11 +18,9 @@ STILL = np.array([0.0, 0, 0, 0, 0, 0, 1])
 @given(st.integers(0, 2**31), st.floats(0, 1))
 def test_a_lookup_chains_and_interpolates(seed, share):
     rng = np.random.default_rng(seed)
-    turns, moves, tree = (
-        Rotation.from_quat(rng.normal(size=(4, 4))),
-        rng.normal(size=(4, 3)),
-        Transforms(),
-    )
+    turns = Rotation.from_quat(rng.normal(size=(4, 4)))
+    moves = rng.normal(size=(4, 3))
+    tree = Transforms()
     links = [
         ("odom", "base", 1.0),
         ("odom", "base", 0.0),

@@ -30,11 +30,9 @@ class Bag:
         self, path: Path, complain: Callable[[str], None], packages: Sequence[Path] = ()
     ) -> None:
         self.path, self.files, self._packages = path, bag_files(path), packages
-        self._complain, self._cleanup, self._stores = (
-            complain,
-            ExitStack(),
-            dict[Topic, Typestore](),
-        )
+        self._complain = complain
+        self._cleanup = ExitStack()
+        self._stores = dict[Topic, Typestore]()
         if not (path.exists() and self.files):
             raise InputError(f"{path}: no such bag, or no .mcap, .db3 or .bag file in it")
         if path.is_dir() and storage_suffix(self.files[0]) != ".bag":

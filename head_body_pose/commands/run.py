@@ -88,10 +88,8 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
                     pipeline.scene.reset()
                 yield frame
 
-        results, count = (
-            pipeline.run_offline(frames) if arguments.offline else pipeline.run(frames()),
-            0,
-        )
+        results = pipeline.run_offline(frames) if arguments.offline else pipeline.run(frames())
+        count = 0
         for count, result in enumerate(results, 1):
             if video:
                 video.write(overlay.draw(result))

@@ -60,10 +60,8 @@ def open_source(path: Path, arguments: Namespace, cleanup: ExitStack, complain: 
 
 
 def _footage(path: Path, arguments: Namespace, complain: Complain) -> Source:
-    footage, settings = (
-        Footage(path, vars(arguments).get("fps")),
-        settings_from(arguments, InputSettings),
-    )
+    footage = Footage(path, vars(arguments).get("fps"))
+    settings = settings_from(arguments, InputSettings)
     surroundings, no_tf = Surroundings(settings, complain), Transforms().lookup
     placement = surroundings.place(CAMERA_FRAME, settings.target_frame, 0.0, no_tf)
 
@@ -92,10 +90,8 @@ def _bag(path: Path, arguments: Namespace, cleanup: ExitStack, complain: Complai
     from head_body_pose.bags.reader import Bag
     from head_body_pose.bags.topics import NONE, CameraTopics, find_topics
 
-    given, bag = (
-        vars(arguments).get,
-        cleanup.enter_context(closing(Bag(path, complain, arguments.msgs))),
-    )
+    given = vars(arguments).get
+    bag = cleanup.enter_context(closing(Bag(path, complain, arguments.msgs)))
     named = CameraTopics(
         arguments.image_topic,
         NONE if given("camera") else given("camera_info_topic", NONE),

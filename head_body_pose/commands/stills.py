@@ -26,10 +26,8 @@ def execute(arguments: Namespace) -> None:
         raise InputError(
             f"{boxes[0][1]} and all other pictures are missing; name them relative to the table"
         )
-    pipeline, load = (
-        Pipeline(settings_from(arguments, Settings)),
-        lru_cache(maxsize=1)(load_picture),
-    )
+    pipeline = Pipeline(settings_from(arguments, Settings))
+    load = lru_cache(maxsize=1)(load_picture)
     with (
         closing(Complaints("no angles: ")) as complain,
         csv_rows(arguments.out, STILL_COLUMNS) as write,

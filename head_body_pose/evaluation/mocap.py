@@ -131,10 +131,8 @@ class Mocap:
     def _with_angles(
         self, truth: Rows, results: Rows, cameras: np.ndarray, heads: np.ndarray, bodies: np.ndarray
     ) -> Rows:
-        sight, bearing = (
-            world_from_sight(cameras - heads[:, :3, 3]),
-            direction_of(cameras - bodies[:, :3, 3]),
-        )
+        sight = world_from_sight(cameras - heads[:, :3, 3])
+        bearing = direction_of(cameras - bodies[:, :3, 3])
         found = np.radians(results.take(match(truth, results)[0]).table(ANGLES))
         upright = rotation_of(np.outer(bearing + found[:, 0], (1, 0, 0)))
         head = self._mounted(

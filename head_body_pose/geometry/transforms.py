@@ -33,10 +33,8 @@ class _Link:
             self.stamps, self.poses = [], []  # a recording has started over
         index = bisect_left(self.stamps, stamp)
         repeated = self.stamps[index : index + 1] == [stamp]
-        self.stamps[index : index + repeated], self.poses[index : index + repeated] = (
-            [stamp],
-            [pose],
-        )
+        self.stamps[index : index + repeated] = [stamp]
+        self.poses[index : index + repeated] = [pose]
         old = bisect_left(self.stamps, stamp - HISTORY)
         del self.stamps[:old], self.poses[:old]
 

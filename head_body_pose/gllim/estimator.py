@@ -39,10 +39,8 @@ class Gllim:
             )
         if not (np.isfinite(features).all() and np.isfinite(targets).all()):
             raise InputError("GLLiM cannot learn from NaN or infinite values")
-        rng, data = (
-            np.random.default_rng(self.seed),
-            _Data(features, targets, self.noise == "shared"),
-        )
+        rng = np.random.default_rng(self.seed)
+        data = _Data(features, targets, self.noise == "shared")
         seeds = np.unique(targets, axis=0)
         seeds = seeds[rng.permutation(len(seeds))[: self.components]]
         labels = kmeans2(targets, seeds.astype(float), minit="matrix")[1]

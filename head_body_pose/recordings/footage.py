@@ -37,10 +37,8 @@ class Footage:
                 raise InputError(f"{source}: no pictures in this folder")
         else:
             video = self._open_video()
-            self.count, own_fps = (
-                int(video.get(cv2.CAP_PROP_FRAME_COUNT)),
-                video.get(cv2.CAP_PROP_FPS),
-            )
+            self.count = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
+            own_fps = video.get(cv2.CAP_PROP_FPS)
         self.fps = own_fps if fps is None else fps
         if not SLOWEST <= self.fps <= FASTEST:
             raise InputError(

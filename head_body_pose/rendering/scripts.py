@@ -58,10 +58,8 @@ class Script:
         """(T, 3) places with headings, and (T, 15, 3) postures."""
         keys = np.array(self.keys)
         course = PchipInterpolator(keys[:, 0], keys[:, 1:])
-        state, rate = (
-            course(times.clip(max=self.duration)),
-            course(times.clip(max=self.duration), 1),
-        )
+        state = course(times.clip(max=self.duration))
+        rate = course(times.clip(max=self.duration), 1)
         forward = (rate[:, 0] * np.cos(state[:, 2]) + rate[:, 1] * np.sin(state[:, 2])) * (
             times < self.duration
         )

@@ -38,10 +38,8 @@ def render_sequence(
         (Actor(renderer, dress(bodies, wardrobe, rng)), *script.play(times, rng))
         for script in scene.scripts
     ]
-    background, light = (
-        wardrobe.background(rng, lens.width, lens.height).astype("f4"),
-        Light.random(rng),
-    )
+    background = wardrobe.background(rng, lens.width, lens.height).astype("f4")
+    light = Light.random(rng)
     grain = rng.normal(0, SENSOR_NOISE, (2 * lens.height, lens.width, 3)).astype("f4")
     tracks: list[list[object]] = []
     truths: list[list[object]] = [["frame", "id", *ANGLES, "body_heading", *POSITION]]
@@ -55,10 +53,8 @@ def render_sequence(
                 actor, course, postures = cast[index]
                 (x, y, heading), shape = course[frame], np.array([actor.figure.shape])
                 markers = bodies.posed_markers(shape, postures[frame, None])[0]
-                turned, place = (
-                    rotation_of([heading, 0, 0]),
-                    np.array([x, y, 0.08 - markers[15:17, 2].min()]),
-                )
+                turned = rotation_of([heading, 0, 0])
+                place = np.array([x, y, 0.08 - markers[15:17, 2].min()])
                 layer = renderer.draw(
                     actor, postures[frame], rigid(turned, place), (lens, camera), light
                 )

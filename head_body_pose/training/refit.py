@@ -66,11 +66,9 @@ def refit(
     pipeline: Pipeline, labelled: Comparison, frames: Frames, seed: int
 ) -> tuple[Predictors, dict[str, Any], str]:
     """The new predictors, held-out scores before and after, and what was held out."""
-    truth, boxes, people = (
-        labelled.truth.table(ANGLES),
-        labelled.answers.table(HEAD_CORNERS),
-        labelled.truth["subject"],
-    )
+    truth = labelled.truth.table(ANGLES)
+    boxes = labelled.answers.table(HEAD_CORNERS)
+    people = labelled.truth["subject"]
     rows = np.flatnonzero(np.isfinite(truth[:, :2]).any(1) & np.isfinite(boxes[:, 0]))
     if len(rows) < FEWEST:
         raise InputError(
@@ -84,10 +82,8 @@ def refit(
         order = labelled.answers["frame"][rows].argsort(kind="stable").argsort()
         folds, about = FOLDS - order * (FOLDS + 1) // len(rows), "the last fifth of the recording"
 
-    before, seen = (
-        pipeline.models.predictors(),
-        _see(pipeline, labelled, rows[folds > 0], folds[folds > 0], frames, rng),
-    )
+    before = pipeline.models.predictors()
+    seen = _see(pipeline, labelled, rows[folds > 0], folds[folds > 0], frames, rng)
     body = _refit_yaw(before.body, seen.bodies, seen.angles[:, 0], seen.folds)
     head = _refit_yaw(before.head, seen.heads, seen.angles[:, 1], seen.folds)
     after = Predictors(body, head, _refit_face(before.face, head, seen, pipeline.settings.features))
@@ -128,10 +124,8 @@ def _see(
     bodies, heads, faces, offsets = [], [], [], []
     for index, view in _views(pipeline, labelled, rows, frames):
         image, square = view.frame.image, squares[index]
-        body, head = (
-            view.patches[0],
-            Patch.of_square(square, view.sights(square[None, :2]).upright[0]),
-        )
+        body = view.patches[0]
+        head = Patch.of_square(square, view.sights(square[None, :2]).upright[0])
         for flip in (np.ones(2), MIRRORED):
             # GLLiM learns where the head is in its crop from crops that are off it.
             crop = shifted(head.grown(flip), rng.normal(0, 0.05, 3))

@@ -26,11 +26,9 @@ class Rig:
     def __init__(self, folder):
         import rclpy
 
-        self.namespace, self.folder, self.processes = (
-            f"/rig_{os.getpid()}_{next(_numbers)}",
-            folder,
-            [],
-        )
+        self.namespace = f"/rig_{os.getpid()}_{next(_numbers)}"
+        self.folder = folder
+        self.processes = []
         (folder / "output").touch()
         self.node = rclpy.create_node("test", namespace=self.namespace)
         self.executor = rclpy.executors.SingleThreadedExecutor()

@@ -32,11 +32,9 @@ def test_the_example_greets_once_for_each_look_of_a_second(rig, portrait):
     assert len(example.read_text().splitlines()) < 60
     rig.start(tracker="topic")
     rig.run(sys.executable, example, "--ros-args", "-r", f"__ns:={rig.namespace}")
-    camera, said, frames = (
-        Camera(rig, portrait),
-        rig.listen(String, "say"),
-        rig.listen(Attention, "attention"),
-    )
+    camera = Camera(rig, portrait)
+    said = rig.listen(String, "say")
+    frames = rig.listen(Attention, "attention")
     rig.until(lambda: rig.node.count_subscribers(f"{rig.namespace}/attention") == 2)
     rig.spin(1.0)
     for looks in (1, 2):
@@ -51,10 +49,8 @@ def test_a_target_from_a_topic_counts_and_markers_follow_and_stop(rig, portrait,
     for executable in executables:
         rig.start(executable, tracker="topic")
     camera, targets = Camera(rig, portrait), rig.node.create_publisher(Targets, "targets", 1)
-    events, markers = (
-        rig.listen(AttentionEvent, "attention_events"),
-        rig.listen(MarkerArray, "markers"),
-    )
+    events = rig.listen(AttentionEvent, "attention_events")
+    markers = rig.listen(MarkerArray, "markers")
     (person,) = camera.until_answered(rig.listen(Orientations, "orientations")).people
     head = person.head_position
     x, y, z = np.array([head.x, head.y, head.z]) + 3 * rotation(person.head_orientation)[:, 0]
@@ -131,10 +127,8 @@ def test_ros4hris_bodies_are_tracks_and_depth_gives_their_range(rig, portrait):
     root = f"{rig.namespace}/bodies"
     rig.start("head_body_pose_node", "-r", f"tracks:={root}/tracked")
     camera, received = Camera(rig, portrait), rig.listen(Orientations, "orientations")
-    tracked, depths = (
-        rig.node.create_publisher(IdsList, f"{root}/tracked", 1),
-        rig.node.create_publisher(Image, "depth", 5),
-    )
+    tracked = rig.node.create_publisher(IdsList, f"{root}/tracked", 1)
+    depths = rig.node.create_publisher(Image, "depth", 5)
     regions = {
         name: rig.node.create_publisher(NormalizedRegionOfInterest2D, f"{root}/{name}/roi", 1)
         for name in "bc"

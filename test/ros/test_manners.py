@@ -68,10 +68,8 @@ def test_parameters_are_described_and_change_at_run_time_where_that_is_safe(rig,
 def test_diagnostics_have_rates_and_latency_in_simulated_time(rig, portrait):
     rig.start(use_sim_time="true", tracker="topic")
     camera, clock = Camera(rig, portrait), rig.node.create_publisher(Clock, "/clock", 10)
-    reports, latency = (
-        rig.listen(DiagnosticArray, "/diagnostics"),
-        "longest time since the stamp (ms)",
-    )
+    reports = rig.listen(DiagnosticArray, "/diagnostics")
+    latency = "longest time since the stamp (ms)"
 
     def send():
         clock.publish(Clock(clock=header_at(7.25).stamp))

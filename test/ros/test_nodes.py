@@ -46,10 +46,8 @@ def test_the_nodes_equal_run_on_real_footage(rig, portrait, test_sets, tmp_path,
         expected = list(csv.DictReader(file))
 
     sequence, camera = open_sequence(folder), Camera(rig, portrait)
-    heads, orientations = (
-        rig.listen(HeadBoxes, "head_boxes"),
-        rig.listen(Orientations, "orientations"),
-    )
+    heads = rig.listen(HeadBoxes, "head_boxes")
+    orientations = rig.listen(Orientations, "orientations")
     attention = rig.listen(Attention, "attention")
     first = next(iter(sequence.frames()))
     lens, calibration = first.lens, rig.node.create_publisher(CameraInfo, "camera_info", 10)

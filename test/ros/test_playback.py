@@ -138,10 +138,8 @@ def test_one_camera_is_launched_and_ends_cleanly(rig, portrait, options, name, n
     process = launch(
         rig, "head_body_pose", f"namespace:={rig.namespace}", "image:=eye/image_raw", *options
     )
-    camera, received = (
-        Camera(rig, portrait, topic="eye/image_raw"),
-        rig.listen(Attention, "attention"),
-    )
+    camera = Camera(rig, portrait, topic="eye/image_raw")
+    received = rig.listen(Attention, "attention")
     if not options:
         rig.node.destroy_publisher(camera.tracks)
         camera.tracks = rig.node.create_publisher(camera.tracks.msg_type, "unused", 1)
@@ -156,10 +154,8 @@ def test_a_rig_is_launched_with_a_namespace_for_each_camera(rig, portrait):
         rig, "rig", "images:=" + ",".join(f"{rig.namespace}/{side}/image" for side in sides)
     )
     for side in sides:
-        camera, received = (
-            Camera(rig, portrait, topic=f"{side}/image"),
-            rig.listen(Orientations, f"{side}/orientations"),
-        )
+        camera = Camera(rig, portrait, topic=f"{side}/image")
+        received = rig.listen(Orientations, f"{side}/orientations")
         rig.until(
             lambda r=received: r and r[-1].people,
             lambda c=camera: c.send(header_at(next(c.stamps))),
