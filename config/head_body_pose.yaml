@@ -21,7 +21,7 @@
 
     # Degrees across the image's longer side, assumed until a CameraInfo arrives.
     field_of_view: 65.0
-    # True for a rectified topic such as image_rect: CameraInfo's p is then used, not k and d.
+    # True for rectified images whose topic has no `rect` in its name: CameraInfo's p then applies.
     rectified: false
     # Which classes of a vision_msgs or yolo_msgs detector are people.
     person_classes: "person,0"

@@ -91,7 +91,9 @@ class Settings(Checked):
 class InputSettings(Checked):
     """How a camera's topics, live or in a bag, are to be read."""
 
-    rectified: bool = setting(False, "The images are rectified, such as `image_rect`.", live=True)
+    rectified: bool = setting(
+        False, "The images are rectified, though no `rect` in their topic says so.", live=True
+    )
     person_classes: str = setting(
         "person,0", "The classes of a detector that are people, with commas between.", live=True
     )

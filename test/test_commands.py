@@ -1,4 +1,5 @@
 import csv
+import os
 import re
 import struct
 
@@ -150,3 +151,14 @@ def test_train_learns_a_labs_labels_and_reports_on_what_it_did_not_see(folder, p
     assert main(["stills", "boxes.csv", "--models=lab", "--out=out.csv"]) == 0
     assert main(["evaluate", "out.csv", "--truth=boxes.csv", "--max-error=15"]) == 0
     assert main(train) == 2
+
+
+def test_a_video_that_is_cut_short_says_so(folder, caplog):
+    video = cv2.VideoWriter("cut.avi", cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 64))
+    for image in np.random.default_rng(0).integers(256, size=(40, 64, 64, 3), dtype=np.uint8):
+        video.write(image)
+    video.release()
+    command = ["run", "cut.avi", "--tracks=tracks.txt", "--out=out.csv"]
+    assert (main(command), "cut short" in caplog.text) == (0, False)
+    os.truncate("cut.avi", (folder / "cut.avi").stat().st_size // 2)
+    assert (main(command), "cut short" in caplog.text) == (0, True)

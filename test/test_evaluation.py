@@ -157,11 +157,14 @@ def stamped(parent, child, nanoseconds, matrix):
     )
 
 
-def capture(path, on_topic):
+def capture(path, on_topic, images=()):
     """Alice stands 3 m ahead and turns her head at 20°/s; her markers are lost from 2 to 2.6 s."""
     with closing(BagWriter(path)) as bag:
         mount = MESSAGES.build(types.TF, transforms=[stamped("room", "eye", 0, CAMERA)])
         bag.write([record_of("/tf_static", 10**12, mount)])
+        for seconds in images:
+            header = MESSAGES.header(at := 10**12 + round(seconds * 1e9), "eye")
+            bag.write([record_of("/image", at, MESSAGES.image(header, np.zeros((2, 2, 3), "u1")))])
         for seconds in np.arange(-0.07, 4.1, 0.08):
             if 2 < seconds < 2.6:
                 continue
@@ -222,6 +225,19 @@ def test_motion_capture_is_interpolated_turned_by_its_offset_and_matched_by_posi
         "body_yaw": (33, 5),
         **dict.fromkeys(["head_yaw", "head_pitch", "head_roll"], (33, 0)),
     }
+
+
+@pytest.mark.parametrize("camera_rate", [10, 30])
+def test_frames_in_which_no_one_was_found_count_against_motion_capture(
+    evaluate, tmp_path, camera_rate
+):
+    capture(tmp_path / "mocap.mcap", False, np.arange(0, 1.91, 1 / camera_rate))
+    rows = "".join(
+        f"{1000 + tenth / 10},7,0,0,3,-80\n" for tenth in [2, 3, 4, 5, 6, *range(12, 17)]
+    )
+    results = "stamp,id,head_x,head_y,head_z,body_yaw\n" + rows
+    scores = evaluate("--truth=mocap.mcap", "--body=chest", results=results)["angles"]["body_yaw"]
+    assert (scores["count"], scores["answered"], scores["mean"]) == (20, 50, 45)
 
 
 def test_a_wrong_marker_name_is_refused(evaluate, tmp_path):

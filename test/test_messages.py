@@ -8,6 +8,7 @@ from head_body_pose.errors import InputError
 from head_body_pose.messages import images
 from head_body_pose.messages.inputs import lens_of
 from head_body_pose.messages.pairing import Pairing
+from head_body_pose.messages.types import is_rectified
 
 ENCODINGS = [
     "rgb8",
@@ -102,7 +103,14 @@ def test_binning_and_a_region_of_interest_keep_each_pixels_ray():
     np.testing.assert_allclose(
         part.rays(np.array([10.0, 20.0])), whole.rays(np.array([120.0, 90.0])), atol=1e-6
     )
-    assert lens_of(info(), rectified=True) is None
+    without_p = lens_of(info(), rectified=True)
+    assert (without_p.matrix[0, 0], without_p.distortion.any()) == (500, False)
+
+
+def test_a_topics_name_says_whether_it_is_rectified():
+    rectified = ["/cam/image_rect", "/image_rect_color/compressed", "/zed/rgb/color/rect/image"]
+    assert all(map(is_rectified, rectified))
+    assert not any(map(is_rectified, ["/image_raw", "/direct/image", "/corrected", "/unrectified"]))
 
 
 def paired(events):

@@ -1,13 +1,16 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation, Slerp
 
+from head_body_pose.bags.definitions import MESSAGES
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL
 from head_body_pose.geometry.transforms import TooEarly, Transforms, rigid
-from head_body_pose.messages.placement import Surroundings
+from head_body_pose.messages.placement import Surroundings, add_transforms
 from head_body_pose.people.association import Association
 from head_body_pose.settings import InputSettings
 from head_body_pose.tracks import Track
@@ -82,6 +85,50 @@ def test_only_a_frame_that_stands_still_allows_walking(known, target, frame, fix
     assert bool(complaints) == complains
     expected = np.eye(4) if known else rigid(LEVEL_FROM_OPTICAL.T, np.zeros(3))
     np.testing.assert_allclose(placed.frame_from_world, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize(("parent", "target"), [("odom", ""), ("base", "base")])
+def test_images_stamped_with_the_cameras_body_frame_give_the_same_pose(parent, target):
+    tree, complaints = Transforms(), []
+    tree.add("link", "eye", None, np.array([0, 0, 0, 0.5, -0.5, 0.5, -0.5]))
+    wrong = Surroundings(InputSettings(), complaints.append)
+    right = Surroundings(InputSettings(), pytest.fail)
+    for tilt in (10, 70, -60):
+        turn = Rotation.from_euler("ZY", [40, tilt], degrees=True).as_quat()
+        tree.add(parent, "link", None, np.array([1, 2, 1.5, *turn]))
+        found, expected = (
+            (
+                one.place(camera, target, 0, tree.lookup).camera_pose,
+                one.camera_from(camera, 0, tree.lookup, parent),
+            )
+            for one, camera in ((wrong, "link"), (right, "eye"))
+        )
+        np.testing.assert_allclose(found[0].matrix, expected[0].matrix, atol=1e-9)
+        np.testing.assert_allclose(found[1], expected[1], atol=1e-9)
+    np.testing.assert_array_equal(wrong.camera_from("link", 0, tree.lookup, ""), np.eye(4))
+    assert len(complaints) == 1
+
+
+def test_an_optical_frame_may_look_at_the_ceiling():
+    tree = Transforms()
+    tree.add("odom", "up_optical", None, STILL)
+    placed = Surroundings(InputSettings(), pytest.fail).place("up_optical", "", 0, tree.lookup)
+    np.testing.assert_allclose(placed.camera_pose.matrix, np.eye(4))
+
+
+def test_a_bad_transform_spares_the_others_of_its_message():
+    tree, complaints = Transforms(), []
+    links = [
+        SimpleNamespace(
+            header=MESSAGES.header(0, "odom"),
+            child_frame_id=child,
+            transform=MESSAGES.transform(rigid(np.eye(3), [x, 0, 0])),
+        )
+        for child, x in (("lost", np.nan), ("base", 2))
+    ]
+    add_transforms(tree, SimpleNamespace(transforms=links), True, complaints.append)
+    assert tree.lookup("odom", "base", 0)[0, 3] == 2
+    assert complaints == ["the transform from odom to lost is not valid"]
 
 
 def test_detections_keep_their_ids_through_a_crossing_and_a_gap():

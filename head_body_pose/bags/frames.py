@@ -32,7 +32,7 @@ class BagFrames:
 
     def __iter__(self) -> Iterator[Frame]:
         intake, transforms = Intake(self.settings, with_rosbags, self.complain), Transforms()
-        intake.own_tracker = not self.topics.tracks
+        intake.own_tracker, intake.image_topic = not self.topics.tracks, self.topics.image
         add_static_transforms(transforms, self.bag, self.complain)
         if info := self.bag.first(self.topics.camera_info):
             intake.calibrations.append(info)

@@ -14,6 +14,7 @@ from head_body_pose.frames import Frame
 from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.messages.intake import Origin
 from head_body_pose.messages.placement import Surroundings
+from head_body_pose.messages.types import is_rectified
 from head_body_pose.recordings.bag_files import is_bag
 from head_body_pose.recordings.camera_files import read_lens
 from head_body_pose.recordings.footage import Footage
@@ -43,7 +44,8 @@ def open_source(path: Path, arguments: Namespace, cleanup: ExitStack, complain: 
         else _footage(path, arguments, complain)
     )
     tracks = read_tracks(arguments.tracks) if given("tracks") else None
-    lens = read_lens(arguments.camera) if given("camera") else None
+    rectified = settings.rectified or is_rectified(opened.topics.get("image", ""))
+    lens = read_lens(arguments.camera, rectified) if given("camera") else None
 
     def frames() -> Iterator[Frame]:
         number = 0

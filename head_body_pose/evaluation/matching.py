@@ -52,6 +52,19 @@ def match(truth: Rows, results: Rows, by: str = "auto") -> tuple[np.ndarray, str
     return matches, by
 
 
+def with_unanswered(answered: np.ndarray, images: np.ndarray) -> np.ndarray:
+    """The results' sorted stamps, and those of the images in which they have no one.
+
+    Results may be slower than the images, so their gaps are filled at their own pace.
+    """
+    pace = 0.75 * np.median(np.diff(answered)) if len(answered) > 1 else STAMP_TOLERANCE
+    ends, missed = np.concatenate([[-np.inf], answered, [np.inf]]), [-np.inf]
+    for stamp, after in zip(images.tolist(), np.searchsorted(ends, images)):
+        if min(stamp - ends[after - 1], ends[after] - stamp, stamp - missed[-1]) > pace:
+            missed.append(stamp)
+    return np.union1d(answered, missed[1:])
+
+
 def _pictures(rows: Rows) -> list[PurePosixPath]:
     return [PurePosixPath(name.replace("\\", "/")) for name in rows["image"]]
 

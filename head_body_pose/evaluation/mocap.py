@@ -14,9 +14,10 @@ from head_body_pose.bags.reader import Bag
 from head_body_pose.bags.topics import image_topics
 from head_body_pose.bags.transforms import add_static_transforms, tf_topics
 from head_body_pose.errors import InputError
-from head_body_pose.evaluation.matching import match
+from head_body_pose.evaluation.matching import match, with_unanswered
 from head_body_pose.evaluation.rows import Rows
 from head_body_pose.geometry.angles import direction_of, pose_of, rotation_of, wrap
+from head_body_pose.geometry.camera import BODY_FROM_OPTICAL, is_body_frame
 from head_body_pose.geometry.sight import world_from_sight
 from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.messages import types
@@ -57,6 +58,7 @@ class Mocap:
         if not len(stamps):
             raise InputError(f"{results.source} has no stamps at which to take motion capture")
         camera, info = self._camera()
+        stamps = with_unanswered(stamps, self._image_stamps(camera))
         names = [camera, *(name for one in self.subjects for name in (one.head, one.body))]
         poses = np.array(list(self._poses(names, stamps))).reshape(len(stamps), -1, 4, 4)
         for name, known in zip(names, np.isfinite(poses[..., 0, 0]).any(0)):
@@ -65,6 +67,8 @@ class Mocap:
                     f"{self.bag.path} has no pose of {name} at the results' stamps that is "
                     f"connected to the camera's frame, {camera}. {self.bag.contents()}"
                 )
+        if any(is_body_frame(camera, pose) for pose in poses[:, 0]):
+            poses[:, 0] = poses[:, 0] @ BODY_FROM_OPTICAL
         cameras = np.repeat(poses[:, 0], len(self.subjects), 0)
         heads, bodies = poses[:, 1::2].reshape(-1, 4, 4), poses[:, 2::2].reshape(-1, 4, 4)
         places = np.where(
@@ -98,6 +102,15 @@ class Mocap:
             raise InputError(f"name the optical frame with --camera-frame; {bag.path} has {found}")
         frame = frames.pop()
         return frame, infos.get(frame)
+
+    def _image_stamps(self, camera: str) -> np.ndarray:
+        """Without the images, other messages tell when there were some."""
+        bag = self.bag
+        for topic in [*image_topics(bag), *bag.topics(types.ORIENTATIONS)]:
+            first = bag.first(topic)
+            if first and getattr(first, "camera_frame", first.header.frame_id) == camera:
+                return np.unique([stamp_of(one) for _, _, one in bag.messages([topic]) if one])
+        return np.zeros(0)
 
     def _poses(self, names: list[str], stamps: np.ndarray) -> Iterator[np.ndarray]:
         """For each stamp, each name's pose in the root of the camera's tree, whose z is up."""

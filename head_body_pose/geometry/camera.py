@@ -105,4 +105,14 @@ class CameraPose:
         )
 
 
+def is_body_frame(name: str, world_from_frame: np.ndarray) -> bool:
+    """Whether images are stamped with a frame that has x forward and z up, as `camera_link` has.
+
+    Taken for an optical frame, it would be that of a camera that looks at the ceiling.
+    """
+    _, left, up = world_from_frame[2, :3]
+    return "optical" not in name and bool(up > 0.7 and abs(left) < 0.2)
+
+
+BODY_FROM_OPTICAL = rigid(LEVEL_FROM_OPTICAL, np.zeros(3))
 LEVEL_POSE = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3), False)  # where the pose is unknown

@@ -31,7 +31,8 @@ def box_of(box: Any) -> np.ndarray:
 
 def lens_of(info: Any, rectified: bool) -> Lens | None:
     """None for an uncalibrated camera."""
-    matrix = np.reshape(info.p, (3, 4))[:, :3] if rectified else np.reshape(info.k, (3, 3))
+    projected = rectified and info.p[0] != 0  # some drivers fill in K alone
+    matrix = np.reshape(info.p, (3, 4))[:, :3] if projected else np.reshape(info.k, (3, 3))
     if matrix[0, 0] == 0:
         return None
     region = info.roi

@@ -18,6 +18,7 @@ from head_body_pose.messages.pairing import TOLERANCE, Pairing
 from head_body_pose.messages.placement import Lookup, Placement, Surroundings
 from head_body_pose.messages.regions import BodyRegions
 from head_body_pose.messages.trackers import tracks_of
+from head_body_pose.messages.types import is_rectified
 from head_body_pose.settings import InputSettings
 
 KEPT = 32  # calibrations and depth images: a second's worth, for tracks that come late
@@ -36,7 +37,7 @@ class Intake:
     def __init__(
         self, settings: InputSettings, convert: Converter, complain: Callable[[str], None]
     ) -> None:
-        self.own_tracker = False
+        self.own_tracker, self.image_topic = False, ""
         self.pairing, self.surroundings = Pairing(), Surroundings(settings, complain)
         self.calibrations: deque[Any] = deque(maxlen=KEPT)
         self.depths: deque[Any] = deque(maxlen=KEPT)
@@ -65,7 +66,7 @@ class Intake:
         if people is not None:
             camera_from = partial(self.surroundings.camera_from, camera_frame, stamp, lookup)
             tracks = tracks_of(people, camera_from, settings.person_classes, image.shape)
-        lens = info and lens_of(info, settings.rectified)
+        lens = info and lens_of(info, settings.rectified or is_rectified(self.image_topic))
         return Frame(
             stamp=stamp,
             image=image,

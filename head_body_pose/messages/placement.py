@@ -11,15 +11,15 @@ import numpy as np
 
 from head_body_pose.attention.targets import Target, checked, in_world
 from head_body_pose.errors import InputError
-from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL, CameraPose
-from head_body_pose.geometry.transforms import Transforms, rigid
+from head_body_pose.geometry.camera import BODY_FROM_OPTICAL, CameraPose, is_body_frame
+from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.messages.inputs import pose_values, stamp_of, vector_of
 from head_body_pose.recordings.camera_files import read_camera_pose
 from head_body_pose.recordings.target_files import read_targets
 from head_body_pose.settings import InputSettings
 
 UPRIGHT = np.cos(np.radians(20))
-OPTICAL_FROM_LEVEL = rigid(LEVEL_FROM_OPTICAL.T, np.zeros(3))
+OPTICAL_FROM_LEVEL = BODY_FROM_OPTICAL.T
 Lookup = Callable[[str, str, float], np.ndarray]  # target, source and stamp to a 4x4 transform
 
 
@@ -52,6 +52,7 @@ class Surroundings:
 
     def __init__(self, settings: InputSettings, complain: Callable[[str], None]) -> None:
         self._world, self._complain = settings.world_frame, complain
+        self._body_frame: str | None = None  # the camera's, once it is seen not to be optical
         self._fixed_pose: np.ndarray | None = None
         if settings.camera_pose:
             self._fixed_pose = read_camera_pose(Path(settings.camera_pose).expanduser()).matrix
@@ -75,9 +76,17 @@ class Surroundings:
             return tf(frame, camera, stamp)
         return tf(frame, self._world, stamp) @ self._fixed_pose
 
+    def _made_optical(self, camera: str, frame_from_camera: np.ndarray) -> np.ndarray:
+        optical = camera != self._body_frame
+        return frame_from_camera if optical else frame_from_camera @ BODY_FROM_OPTICAL
+
     def camera_from(self, camera: str, stamp: float, tf: Lookup, frame: str) -> np.ndarray | None:
+        """The optical frame is the one without a name."""
+        if not frame:
+            return np.eye(4)
         try:
-            return np.linalg.inv(self._frame_from_camera(frame or camera, camera, stamp, tf))
+            found = self._frame_from_camera(frame, camera, stamp, tf)
+            return np.linalg.inv(self._made_optical(camera, found))
         except InputError as error:
             self._complain(f"positions and velocities left out: {error}")
             return None
@@ -93,12 +102,18 @@ class Surroundings:
                     self._complain(f"results are not in {frame}: {error}")
         if not found:
             return Placement(None, camera, camera, OPTICAL_FROM_LEVEL)
+        upright, pose = next(iter(found.items()))
+        tells = self._fixed_pose is None and upright != camera and "optical" not in upright
+        if tells and camera != self._body_frame and is_body_frame(camera, pose):
+            self._body_frame = camera
+            self._complain(f"{camera} is not an optical frame; the camera is taken to look along x")
+        found = {name: self._made_optical(camera, pose) for name, pose in found.items()}
         frame = target_frame if target_frame in found else self._world
         world, fixed = found.get(self._world, found[frame]), self._world in found
         if not fixed and world[2, 2] > UPRIGHT:  # an optical frame says nothing of up
             return Placement(None, camera, frame, world @ OPTICAL_FROM_LEVEL)
-        pose = CameraPose(world[:3, :3], world[:3, 3], fixed)
-        return Placement(pose, camera, frame, found[frame] @ np.linalg.inv(world))
+        placed = CameraPose(world[:3, :3], world[:3, 3], fixed)
+        return Placement(placed, camera, frame, found[frame] @ np.linalg.inv(world))
 
     def targets(self, placement: Placement, stamp: float, tf: Lookup) -> list[Target]:
         """In the pipeline's world."""

@@ -1,4 +1,6 @@
-"""The message types that each input may have."""
+"""The message types that each input may have, and what a topic's name says."""
+
+import re
 
 IDS, GAZE = "hri_msgs/msg/IdsList", "hri_msgs/msg/Gaze"
 REGION = "hri_msgs/msg/NormalizedRegionOfInterest2D"
@@ -21,3 +23,8 @@ INPUTS = (*IMAGES, *CALIBRATIONS, *TRACKS, *TARGETS, REGION, TF, OLD_TF)
 
 def is_static_tf(topic: str) -> bool:
     return topic.endswith("tf_static")
+
+
+def is_rectified(topic: str) -> bool:
+    """By image_proc's and the drivers' custom: `image_rect`, `image_rect_color`, `rect/image`."""
+    return bool({"rect", "rectified"} & set(re.split("[/_]", topic)))

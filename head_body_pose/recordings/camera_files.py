@@ -12,13 +12,17 @@ from head_body_pose.geometry.camera import CameraPose, Lens
 from head_body_pose.recordings.yaml_files import numbers, read_mapping
 
 
-def read_lens(path: Path) -> Lens:
+def read_lens(path: Path, rectified: bool = False) -> Lens:
     content = read_mapping(path)
     width, height = (
         int(numbers(path, content, key, 1)[0]) for key in ("image_width", "image_height")
     )
     matrix = numbers(path, content, "camera_matrix", 9).reshape(3, 3)
     distortion = numbers(path, content, "distortion_coefficients")
+    if rectified:
+        distortion = np.zeros(0)
+        if "projection_matrix" in content:
+            matrix = numbers(path, content, "projection_matrix", 12).reshape(3, 4)[:, :3]
     try:
         return Lens(
             width, height, matrix, distortion, str(content.get("distortion_model", "plumb_bob"))

@@ -63,6 +63,8 @@ class Footage:
             video, number = self._open_video(), 0
             while (image := video.read()[1]) is not None:
                 yield (number := number + 1), image
+            if number < 0.98 * self.count - 2:  # the count is an estimate in some containers
+                LOG.warning("%s is cut short or damaged after %d frames", self.source, number)
 
 
 class VideoFile:

@@ -50,6 +50,7 @@ class PerceptionWork:
 
         subscribe = partial(MatchedSubscription, node, health.problem)
         self._images = subscribe("image", types.IMAGES, partial(self._queue, intake.add_image))
+        intake.image_topic = self._images.topic
         self._optional = [subscribe("camera_info", types.CALIBRATIONS, intake.calibrations.append)]
         people: tuple[str, tuple[str, ...]] = ("head_boxes", types.HEAD_BOXES)
         if "heads" in stages:

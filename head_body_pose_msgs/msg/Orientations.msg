@@ -6,13 +6,13 @@ std_msgs/Header header
 # The image's number in a recording, from 1. It is 0 from the live nodes.
 uint32 frame
 
-# The camera's optical frame (x right, y down, z forward), from the image's header.
+# The frame in the image's header.
 string camera_frame
 # The image's size in pixels.
 uint32 image_width
 uint32 image_height
 
-# The optical frame, placed in the header's frame.
+# The camera's optical frame (x right, y down, z forward), placed in the header's frame.
 geometry_msgs/Transform camera
 # A frame whose z is up, placed in the header's frame. It is the node's `world_frame` if TF has that.
 geometry_msgs/Transform level_frame
