@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -23,7 +25,7 @@ from rclpy.node import Node
 from benchmarks.crowds import CYCLE, FPS, crowd_frames
 from benchmarks.datasets import print_table
 from head_body_pose.bags.camera import camera_records
-from head_body_pose.bags.definitions import known_types
+from head_body_pose.bags.definitions import MESSAGES, known_types, serialised
 from head_body_pose.frames import Frame
 from head_body_pose.messages import types
 from head_body_pose.messages.intake import Origin
@@ -125,9 +127,11 @@ def running_node(
 
 
 def measure(size: tuple[int, int], people: int, own_tracker: bool) -> dict[str, str | float]:
-    frames, began = list(crowd_frames(people, size, 2 * CYCLE - 2)), time.perf_counter()
-    with running_node(own_tracker) as camera:
-        ready = time.perf_counter() - began
+    frames, began = list(crowd_frames(people, size, 2 * CYCLE - 2)), time.time()
+    with tempfile.TemporaryFile("a+") as log, running_node(own_tracker, output=log) as camera:
+        subscribed = time.time() - began
+        log.seek(0)
+        ready = float(re.findall(r"\[([\d.]+)\] \S+ ready", log.read())[0]) - began
         camera.play(islice(cycle(frames), WARM_UP * FPS), 1000)
         time.sleep(0.3)
         camera.latencies, cpu = [], camera.cpu_seconds
@@ -143,16 +147,29 @@ def measure(size: tuple[int, int], people: int, own_tracker: bool) -> dict[str, 
             "own MB": f"{camera.megabytes:.0f}",
             "resident MB": f"{camera.process.memory_info().rss / 1e6:.0f}",
             "ready s": ready,
+            "subscribed s": subscribed,
         }
+
+
+def idle_share(tf_rate: int) -> float:
+    """Percent of a core without images, while a robot publishes eight joints at this rate."""
+    with running_node(own_tracker=True) as camera:
+        tf = camera.node.create_publisher(message_type(types.TF), "/tf", 100)
+        joints = [MESSAGES.link(10**9, "base", f"joint_{at}", np.eye(4)) for at in range(8)]
+        message = serialised(MESSAGES.build(types.TF, transforms=joints))
+        time.sleep(5)
+        began, cpu = time.perf_counter(), camera.cpu_seconds
+        for index in range(SECONDS * tf_rate):
+            time.sleep(max(0, began + index / tf_rate - time.perf_counter()))
+            tf.publish(message)
+        time.sleep(max(0, began + SECONDS - time.perf_counter()))
+        return 100 * (camera.cpu_seconds - cpu) / SECONDS
 
 
 def main() -> None:
     print_table([measure(*case) for case in CASES])
-    with running_node(own_tracker=True) as camera:
-        time.sleep(2)
-        cpu = camera.cpu_seconds
-        time.sleep(20)
-        print(f"An idle node takes {5 * (camera.cpu_seconds - cpu):.1f}% of a core.")
+    alone, on_robot = idle_share(0), idle_share(200)
+    print(f"An idle node takes {alone:.1f}% of a core, and {on_robot:.1f}% beside TF at 200 Hz.")
 
 
 if __name__ == "__main__":

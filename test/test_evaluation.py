@@ -150,17 +150,10 @@ CAMERA = rigid(Rotation.from_quat([0.5, -0.5, 0.5, -0.5]).as_matrix(), [0, 0, 1.
 MOUNT = Rotation.from_euler("ZYX", [30, -10, 5], degrees=True)
 
 
-def stamped(parent, child, nanoseconds, matrix):
-    fields = {"header": MESSAGES.header(nanoseconds, parent), "child_frame_id": child}
-    return MESSAGES.build(
-        "geometry_msgs/msg/TransformStamped", transform=MESSAGES.transform(matrix), **fields
-    )
-
-
 def capture(path, on_topic, images=()):
     """Alice stands 3 m ahead and turns her head at 20°/s; her markers are lost from 2 to 2.6 s."""
     with closing(BagWriter(path)) as bag:
-        mount = MESSAGES.build(types.TF, transforms=[stamped("room", "eye", 0, CAMERA)])
+        mount = MESSAGES.build(types.TF, transforms=[MESSAGES.link(0, "room", "eye", CAMERA)])
         bag.write([record_of("/tf_static", 10**12, mount)])
         for seconds in images:
             header = MESSAGES.header(at := 10**12 + round(seconds * 1e9), "eye")
@@ -171,14 +164,14 @@ def capture(path, on_topic, images=()):
             head = Rotation.from_euler("ZY", [180 + 20 * seconds, 10], degrees=True) * MOUNT.inv()
             at = 10**12 + round(seconds * 1e9)
             poses = [
-                stamped("room", "head", at, rigid(head.as_matrix(), [3, 0, 1.5])),
-                stamped(
+                MESSAGES.link(at, "room", "head", rigid(head.as_matrix(), [3, 0, 1.5])),
+                MESSAGES.link(
+                    at,
                     "room",
                     "chest",
-                    at,
                     rigid(Rotation.from_euler("z", 100, degrees=True).as_matrix(), [3, 0, 1.1]),
                 ),
-                stamped("room", "behind", at, rigid(np.eye(3), [-2, 0, 1.5])),
+                MESSAGES.link(at, "room", "behind", rigid(np.eye(3), [-2, 0, 1.5])),
             ]
             bag.write([record_of("/tf", at, MESSAGES.build(types.TF, transforms=poses[on_topic:]))])
             if on_topic:

@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 from scipy.linalg import block_diag, circulant, solve_sylvester
 from scipy.spatial.distance import cdist
 
-from head_body_pose.adaptation.solver import SMOOTHING_GAIN, Energy, neighbour_graph
+from head_body_pose.adaptation.solver import Energy, neighbour_graph
 
 CLASSES = np.arange(8) * np.pi / 4
 READ_OUT = np.column_stack([np.cos(CLASSES), np.sin(CLASSES)])
 SMOOTHING = circulant([1, 1, 0, 0, 0, 0, 0, 1])
 LAMBDA, DELTA, NEIGHBOURS = 0.01, 10, 3
+SMOOTHING_GAIN = (1 + np.sqrt(2)) ** 2  # of the label smoothing on the first harmonic, squared
 
 
 def nearest(distances):

@@ -119,11 +119,7 @@ def test_an_optical_frame_may_look_at_the_ceiling():
 def test_a_bad_transform_spares_the_others_of_its_message():
     tree, complaints = Transforms(), []
     links = [
-        SimpleNamespace(
-            header=MESSAGES.header(0, "odom"),
-            child_frame_id=child,
-            transform=MESSAGES.transform(rigid(np.eye(3), [x, 0, 0])),
-        )
+        MESSAGES.link(0, "odom", child, rigid(np.eye(3), [x, 0, 0]))
         for child, x in (("lost", np.nan), ("base", 2))
     ]
     add_transforms(tree, SimpleNamespace(transforms=links), True, complaints.append)

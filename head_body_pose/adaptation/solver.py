@@ -9,10 +9,6 @@ from __future__ import annotations
 
 import numpy as np
 
-# What the paper's label smoothing matrix does to the first harmonic, squared. Its lambda, divided
-# by this, is our `regulariser`.
-SMOOTHING_GAIN = (1 + np.sqrt(2)) ** 2
-
 
 class Energy:
     """A quadratic in the outputs: trace(f' curvature f) - 2 trace(f' pull).

@@ -42,12 +42,7 @@ def camera_records(frames: Iterable[Frame], world_frame: str, jpeg: bool) -> Ite
         time, camera = frame.origin.nanoseconds, frame.origin.placement.camera_frame
         header, pose = MESSAGES.header(time, camera), frame.camera_pose
         if pose and not index:
-            mount = MESSAGES.build(
-                "geometry_msgs/msg/TransformStamped",
-                header=MESSAGES.header(time, world_frame),
-                child_frame_id=camera,
-                transform=MESSAGES.transform(pose.matrix),
-            )
+            mount = MESSAGES.link(time, world_frame, camera, pose.matrix)
             yield record_of("/tf_static", time, MESSAGES.build(types.TF, transforms=[mount]))
         if frame.lens:
             lens = frame.lens.scaled_to(frame.image.shape[1], len(frame.image))

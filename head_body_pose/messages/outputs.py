@@ -54,6 +54,14 @@ class Messages:
             rotation=self.geometry("Quaternion", quaternion_of(matrix[:3, :3])),
         )
 
+    def link(self, nanoseconds: int, parent: str, child: str, matrix: np.ndarray) -> Any:
+        return self.build(
+            "geometry_msgs/msg/TransformStamped",
+            header=self.header(nanoseconds, parent),
+            child_frame_id=child,
+            transform=self.transform(matrix),
+        )
+
     def image(self, header: Any, image: np.ndarray) -> Any:
         height, width = image.shape[:2]
         return self.build(

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 
@@ -100,28 +99,21 @@ class HumanPublishers:
         size = np.tile([orientations.image_width, orientations.image_height], 2)
         names = {PERSON + one.id: legal_id(self._namespace, one.id) for one in orientations.people}
 
-        def add_frame(name: str, parent: Any, pose: np.ndarray) -> None:
-            transform = MESSAGES.transform(pose)
-            frames.append(TransformStamped(header=parent, child_frame_id=name, transform=transform))
-
+        link = partial(MESSAGES.link, nanoseconds_of(orientations))
         for person, focus in zip(orientations.people, attention.foci):
             name, at = names[PERSON + person.id], person.head_position
             if person.head_valid:
                 faces[name] = box_of(person.head_box) / size
                 face = matrix_of(pose_values(at, person.head_orientation)) @ HEAD_FROM_FACE
-                add_frame(f"face_{name}", header, face)
-                add_frame(
-                    f"gaze_{name}",
-                    MESSAGES.header(nanoseconds_of(orientations), f"face_{name}"),
-                    FACE_FROM_GAZE,
-                )
+                frames.append(link(header.frame_id, f"face_{name}", face))
+                frames.append(link(f"face_{name}", f"gaze_{name}", FACE_FROM_GAZE))
                 if focus == ROBOT or focus in names:  # an empty receiver is the robot
                     gaze = {"header": header, "sender": name, "receiver": names.get(focus, "")}
                     self._gazes.publish(message_type(types.GAZE)(**gaze))
             if person.body_valid and self._bodies:
                 bodies[name] = box_of(person.person_box) / size
                 body = matrix_of(pose_values(at, person.body_orientation)) @ HEAD_FROM_HIPS
-                add_frame(f"body_{name}", header, body)
+                frames.append(link(header.frame_id, f"body_{name}", body))
         if frames:
             self._frames.publish(message_type(types.TF)(transforms=frames))
         in_image = MESSAGES.header(nanoseconds_of(orientations), orientations.camera_frame)
