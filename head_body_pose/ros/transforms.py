@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from rclpy.callback_groups import CallbackGroup
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
@@ -25,7 +25,7 @@ QUALITIES = {
 }
 
 
-class _Unattended(CallbackGroup):
+class _Unattended(ReentrantCallbackGroup):
     """The executor leaves these subscriptions alone."""
 
     def can_execute(self, _: Any) -> bool:
