@@ -24,13 +24,15 @@ class StageNode(LifecycleNode):
 
     def __init__(self, name: str, stages: Collection[str]) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
-        self._stages, self._settings = stages, Parameters(self, lambda: self._work is not None)
+        self._stages = stages
         self._work: PerceptionWork | AttentionWork | None = None
         self._health, self._active, self._ticks = Health(self), False, 0
         self._failure: Exception | None = None
         # Simulated time may stand still.
         self.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._own = {*self.publishers, *self.subscriptions, *self.services}
+        # This may raise, and from Kilted on rclpy then destroys the node, so it comes last.
+        self._settings = Parameters(self, lambda: self._work is not None)
         if self._settings.of(NodeSettings).autostart:
             self.trigger_configure()
             if self._failure:

@@ -108,6 +108,7 @@ def ros():
     os.environ |= {
         "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
         "FASTRTPS_DEFAULT_PROFILES_FILE": str(LOOPBACK),
+        "FASTDDS_DEFAULT_PROFILES_FILE": str(LOOPBACK),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "ROS_DOMAIN_ID": str(30 + os.getpid() % 60),
     }
