@@ -4,7 +4,7 @@ import ctypes
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of glibc's malloc.h
-KEPT_BYTES, LARGEST_BLOCK = 48 * 2**20, 32 * 2**20
+KEPT_BYTES, LARGEST_BLOCK = 26 * 2**20, 32 * 2**20
 
 
 def reuse_freed_memory() -> None:

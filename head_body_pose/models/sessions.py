@@ -29,6 +29,7 @@ class Runtime:
             )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
+        options.enable_mem_pattern = False  # it would keep a block for each size of input
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             session = onnxruntime.InferenceSession(str(path), options, chosen)

@@ -10,9 +10,10 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
+from head_body_pose.messages.types import IMAGES
 from head_body_pose.ros.interfaces import is_installed, message_type, unpacked
 
-QUEUE = 5
+QUEUE, IMAGE_QUEUE = 5, 2  # DDS holds on to the memory of a queue that was once full
 # Others' definitions may differ from release to release, so those are left to rclpy.
 RAW_PACKAGES = ("sensor_msgs/", "head_body_pose_msgs/")
 GRACE = 3.0  # seconds for a new publisher's first message
@@ -58,7 +59,9 @@ class MatchedSubscription:
         if self._matched != (wanted := (publishers[0].topic_type, reliable, latched)):
             self.close()
             quality = QoSProfile(
-                depth=QUEUE, reliability=_RELIABILITY[reliable], durability=_DURABILITY[latched]
+                depth=IMAGE_QUEUE if wanted[0] in IMAGES else QUEUE,
+                reliability=_RELIABILITY[reliable],
+                durability=_DURABILITY[latched],
             )
             self._subscription = self._node.create_subscription(
                 message_type(wanted[0]),
