@@ -19,7 +19,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from benchmarks.crowds import crowd_frames
+from benchmarks.crowds import FPS, crowd_frames
 from benchmarks.datasets import DATA, open_sequence, print_table, source_options
 from head_body_pose.frames import Frame
 from head_body_pose.pipeline import Pipeline
@@ -32,16 +32,15 @@ KINDS = ("network", "hog")
 Row = dict[str, str | float]
 
 
-def timed(frames: Iterable[Frame], settings: Settings) -> np.ndarray:
+def timed(frames: Iterable[Frame], pipeline: Pipeline) -> np.ndarray:
     """Each frame's CPU and wall milliseconds, and its people."""
-    pipeline, rows = Pipeline(settings), []
+    rows = []
     for frame in frames:
         cpu, wall = time.process_time(), time.perf_counter()
         (result,) = pipeline.process(frame)
-        rows.append(
-            [time.process_time() - cpu, time.perf_counter() - wall, len(result.people) / 1000]
-        )
-    return 1000 * np.array(rows)
+        seconds = time.process_time() - cpu, time.perf_counter() - wall
+        rows.append([1000 * seconds[0], 1000 * seconds[1], len(result.people)])
+    return np.array(rows)
 
 
 def beside_peer(name: str, peer_python: str, scratch: Path) -> Row:
@@ -56,7 +55,7 @@ def beside_peer(name: str, peer_python: str, scratch: Path) -> Row:
             )
     command = [peer_python, "-I", str(PEER), str(scratch / "boxes.csv"), str(scratch / "peer.csv")]
     peer = float(subprocess.run(command, check=True, capture_output=True).stdout.split()[0])
-    totals = {kind: timed(frames, Settings(kind)).sum(0) for kind in KINDS}
+    totals = {kind: timed(frames, Pipeline(Settings(kind))).sum(0) for kind in KINDS}
     ours = {kind: cpu / people for kind, (cpu, _, people) in totals.items()}
     return {
         "set": name,
@@ -80,29 +79,21 @@ def stages(kind: str) -> Row:
 
         setattr(owner, method, outer)
 
-    watch(
-        pipeline,
-        "track_heads",
-        "body network and head tracker" if kind == "network" else "head tracker",
-    )
+    watch(pipeline, "track_heads", "head tracker, with the body network")
     watch(pipeline.observer, "observe", "head features, GLLiM and places")
     watch(pipeline._estimator, "adapt", "adaptation")
     watch(pipeline._estimator, "orient", "filters")
     watch(pipeline._attention, "update", "attention")
     for result in pipeline.run(open_sequence(DATA / "test" / "kitti17").frames()):
         people += len(result.people)
-    names = ["head tracker, with the body network", *list(spent)[1:]]
-    return {
-        "features": kind,
-        **{name: f"{ns / 1e6 / people:.2f}" for name, ns in zip(names, spent.values())},
-    }
+    return {"features": kind, **{name: f"{ns / 1e6 / people:.2f}" for name, ns in spent.items()}}
 
 
-def crowd(kind: str, size: str, people: int, own_tracker: bool) -> Row:
+def crowd(own_tracker: bool, kind: str, size: str, people: int) -> Row:
     frames = crowd_frames(people, SIZES[size], 300 if people < 20 else 100)
-    rows = timed(
-        (replace(one, tracks=None) if own_tracker else one for one in frames), Settings(kind)
-    )[1:]
+    if own_tracker:
+        frames = (replace(one, tracks=None) for one in frames)
+    rows = timed(frames, Pipeline(Settings(kind)))[1:]
     return {
         "features": kind,
         "image": size,
@@ -115,11 +106,16 @@ def crowd(kind: str, size: str, people: int, own_tracker: bool) -> Row:
 
 
 def track_age() -> str:
-    cpu = timed(crowd_frames(1, SIZES["VGA"], 9000), Settings())[:, 0]
-    early, late = cpu[600:1800].mean(), cpu[-1200:].mean()
-    return (
-        f"A track costs {early:.2f} ms a frame in its first minute and {late:.2f} in its fifth.\n"
-    )
+    """A young and an old track take turns, so that the machine's drift falls on both."""
+    tracks = [(crowd_frames(1, SIZES["VGA"], 20_000), Pipeline()) for _ in range(2)]
+    for (frames, pipeline), seconds in zip(tracks, (20, 550)):
+        timed(islice(frames, seconds * FPS), pipeline)
+    turns = [
+        [timed(islice(frames, FPS), pipeline)[:, 0] for frames, pipeline in tracks]
+        for _ in range(40)
+    ]
+    young, old = np.mean(turns, (0, 2))
+    return f"A track costs {young:.2f} ms a frame in its first minute and {old:.2f} in its tenth.\n"
 
 
 def command(label: str, people: int, *arguments: object) -> Row:
@@ -177,8 +173,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table([beside_peer(name, peer_python, Path(folder)) for name in ("pets", "kitti17")])
         print_table([stages(kind) for kind in KINDS])
-        cases = [(*case, False) for case in product(KINDS, SIZES, (1, 5, 20, 50))]
-        cases += [("network", *case, True) for case in product(SIZES, (1, 5, 20, 50))]
+        cases = product((False, True), KINDS, SIZES, (1, 5, 20, 50))
         print_table([crowd(*case) for case in cases])
         print(track_age())
         print_table(list(commands(Path(folder))))
