@@ -1,15 +1,19 @@
 """The parts of training that need no PyTorch: a sign error here would be learnt silently."""
 
 import json
+import sys
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
+from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import rotation_of
 from head_body_pose.geometry.crops import Patch
-from head_body_pose.training import sources
+from head_body_pose.training import preflight, sources
 from head_body_pose.training.augmentation import View
+from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples
 
 
@@ -23,8 +27,16 @@ def test_an_augmented_pose_points_where_the_augmented_picture_does(mirrored):
         np.testing.assert_allclose(patch.from_image(before), after, atol=1e-12)
 
 
-def test_cocos_official_layout_is_read(tmp_path):
-    (tmp_path / "annotations").mkdir()
+def write_picture(path, side=4):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cv2.imwrite(str(path), np.zeros((side, side, 3), np.uint8))
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """A little of each set, in its official layout."""
+    write_picture(tmp_path / "fairface" / "train" / "1.jpg", 224)
+    write_picture(tmp_path / "coco" / "val2017" / "000000000042.jpg")
     person = {
         "image_id": 42,
         "num_keypoints": 17,
@@ -32,21 +44,45 @@ def test_cocos_official_layout_is_read(tmp_path):
         "keypoints": [5, 6, 2] * 17,
     }
     content = {"annotations": [person, person | {"num_keypoints": 0}]}
-    (tmp_path / "annotations" / "person_keypoints_val2017.json").write_text(json.dumps(content))
-    people = sources.read_coco(tmp_path)
-    assert people.images.tolist() == [str(tmp_path / "val2017" / "000000000042.jpg")]
+    (labels := tmp_path / "coco" / "annotations").mkdir()
+    (labels / "person_keypoints_val2017.json").write_text(json.dumps(content))
+    for subject in ("01", "13"):
+        write_picture(path := tmp_path / f"prima/Person{subject}/person{subject}101-60-90.jpg")
+        path.with_suffix(".txt").write_text(f"{path.name}\n\nFace\n324\n226\n100\n100\n")
+    return Corpus(tmp_path, tmp_path / "fairface", tmp_path / "work", sys.executable, tmp_path)
+
+
+def test_cocos_official_layout_is_read(corpus):
+    people = sources.read_coco(corpus.data / "coco")
+    assert people.images.tolist() == [str(corpus.data / "coco/val2017/000000000042.jpg")]
     assert people.box.tolist() == [[1, 2, 31, 42]]
 
 
-def test_primas_official_layout_is_read_without_the_test_subjects(tmp_path):
-    for subject in ("01", "13"):
-        path = tmp_path / f"Person{subject}" / f"person{subject}101-60-90.jpg"
-        path.parent.mkdir()
-        cv2.imwrite(str(path), np.zeros((4, 4, 3), np.uint8))
-        path.with_suffix(".txt").write_text(f"{path.name}\n\nFace\n324\n226\n100\n100\n")
-    prima = sources.read_prima(tmp_path)
+def test_primas_official_layout_is_read_without_the_test_subjects(corpus):
+    prima = sources.read_prima(corpus.data / "prima")
     np.testing.assert_allclose(np.degrees(prima.pose), [[90, 60, 0]])
     assert prima.head.tolist() == [[324, 226, 100]]
+
+
+def test_a_mistaken_source_is_named_before_training(corpus):
+    preflight.check_sources(corpus)
+    for option in ("data", "faces", "extra"):
+        with pytest.raises(InputError, match="typo"):
+            preflight.check_sources(replace(corpus, **{option: corpus.data / "typo"}))
+    write_picture(corpus.faces / "padded.jpg", 448)
+    with pytest.raises(InputError, match=r"padded\.jpg.*224"):
+        preflight.check_sources(corpus)
+    (corpus.data / "coco/val2017/000000000042.jpg").unlink()
+    with pytest.raises(OSError, match=r"42\.jpg"):
+        preflight.check_sources(corpus)
+
+
+def test_a_work_folder_resumes_only_with_its_own_inputs(corpus):
+    preflight.claim_work(corpus, 0)
+    for other, seed in ((corpus, 1), (replace(corpus, data=corpus.data / "licensed"), 0)):
+        with pytest.raises(InputError, match="new --work"):
+            preflight.claim_work(other, seed)
+    preflight.claim_work(replace(corpus, faces=corpus.data / "coco" / ".." / "fairface"), 0)
 
 
 def test_no_photograph_is_in_both_splits():

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from head_body_pose.models import arrays, store
+from head_body_pose.training import preflight
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.detector import train_detector
 from head_body_pose.training.examples import Examples
@@ -84,7 +85,9 @@ def describe(corpus: Corpus, out: Path, kind: str, seed: int, head: bool) -> tup
 
 
 def train(corpus: Corpus, out: Path, kinds: list[str], seed: int) -> None:
-    corpus.work.mkdir(parents=True, exist_ok=True)
+    preflight.check_sources(corpus)
+    preflight.check_mediapipe(corpus.mediapipe_python)
+    preflight.claim_work(corpus, seed)
     if "people" in kinds:
         train_person_detector(corpus, out, seed)
     for kind in (kind for kind in kinds if kind != "people"):

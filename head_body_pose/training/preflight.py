@@ -1,0 +1,46 @@
+"""What must hold before hours of training begin."""
+
+from __future__ import annotations
+
+import subprocess
+
+from PIL import Image
+
+from head_body_pose.errors import InputError
+from head_body_pose.training import sources
+from head_body_pose.training.corpus import FACE_LIMIT, FACE_SIDE, Corpus
+
+RECORD = "inputs.txt"
+
+
+def check_sources(corpus: Corpus) -> None:
+    coco, prima = sources.read_coco(corpus.data / "coco"), sources.read_prima(corpus.data / "prima")
+    if not corpus.extra.is_dir():
+        raise InputError(f"{corpus.extra}: no such folder")
+    if not (faces := sources.list_faces(corpus.faces, FACE_LIMIT)):
+        raise InputError(f"{corpus.faces}: no pictures of faces")
+    for path in {*coco.images, *prima.images}:
+        Image.open(path).close()
+    for path in faces:
+        with Image.open(path) as face:
+            if face.size != (FACE_SIDE, FACE_SIDE):
+                raise InputError(f"{path}: not one of FairFace's {FACE_SIDE}-pixel crops")
+
+
+def check_mediapipe(python: str) -> None:
+    probe = [python, "-I", "-c", "import mediapipe.python.solutions.face_mesh"]
+    if subprocess.run(probe, capture_output=True, check=False).returncode:
+        raise InputError(f"{python} cannot load Face Mesh; give it mediapipe==0.10.21")
+
+
+def claim_work(corpus: Corpus, seed: int) -> None:
+    """Finished steps are reused, so other inputs would get back the models of the first."""
+    folders = {"data": corpus.data, "--faces": corpus.faces, "--extra": corpus.extra}
+    inputs = "".join(f"{name} {path.resolve()}\n" for name, path in folders.items())
+    inputs += f"--seed {seed}\n"
+    record = corpus.work / RECORD
+    if not record.exists():
+        corpus.work.mkdir(parents=True, exist_ok=True)
+        record.write_text(inputs)
+    elif record.read_text() != inputs:
+        raise InputError(f"{corpus.work} was begun with the inputs in {record}; name a new --work")
