@@ -43,8 +43,8 @@ def score(truth: Tracks, found: Tracks) -> dict[str, float]:
         gain = (overlap >= SAME_PERSON) * (1 + overlap + 100 * kept)
         for row, column in zip(*linear_sum_assignment(gain, maximize=True)):
             if gain[row, column]:
-                hits = hits + 1
-                switches = switches + (last.get(people[row].id) not in (None, tracks[column].id))
+                hits += 1
+                switches += last.get(people[row].id) not in (None, tracks[column].id)
                 last[people[row].id] = tracks[column].id
     true_ids, own_ids = ({pair[side] for pair in together} for side in (0, 1))
     frames = np.array([[together[a, b] for b in own_ids] for a in true_ids], ndmin=2)

@@ -65,6 +65,17 @@ def test_camera_files_name_what_they_lack(saved):
         read_camera_pose(saved("translation: [0, 0, 1]\nrotation_xyzw: [0, 0, 90, 0]"))
 
 
+def test_a_rectified_fisheye_is_a_pinhole_with_the_projection_matrix(saved):
+    path = saved(
+        "image_width: 640\nimage_height: 480\ndistortion_model: equidistant\n"
+        "camera_matrix: {data: [400, 0, 320, 0, 400, 240, 0, 0, 1]}\n"
+        "distortion_coefficients: {data: [0.1, 0, 0, 0]}\n"
+        "projection_matrix: {data: [200, 0, 320, 0, 0, 200, 240, 0, 0, 0, 1, 0]}"
+    )
+    ray = read_lens(path, rectified=True).rays(np.array([520.5, 240.5]))
+    np.testing.assert_allclose(ray, np.sqrt([0.5, 0, 0.5]), atol=1e-9)
+
+
 def test_frames_sort_as_a_person_would_and_a_broken_one_keeps_its_number(tmp_path):
     for number in (10, 2, 1):
         cv2.imwrite(str(tmp_path / f"f{number}.png"), np.full((4, 4, 3), number, np.uint8))

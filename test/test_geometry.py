@@ -99,6 +99,15 @@ def test_a_fisheye_bearing_is_right_at_60_degrees():
     assert np.degrees(np.arccos(LENSES[3].rays(project(LENSES[3], ray))[0] @ ray - 1e-12)) < 0.01
 
 
+@pytest.mark.parametrize("k1", [0.05, 0.0, -0.04])
+def test_a_fisheye_is_right_to_its_rim(k1):
+    angles, outward = np.radians([[0], [40], [85], [90], [93], [105]]), np.array([0.8, -0.6])
+    pixels = MATRIX[:2, 2] + 0.5 + (400, 405) * outward * (angles + k1 * angles**3)
+    lens = Lens(640, 480, MATRIX, np.array([k1, 0, 0, 0]), "equidistant")
+    expected = np.hstack([np.sin(angles) * outward, np.cos(angles)])
+    np.testing.assert_allclose(lens.rays(pixels), expected, atol=1e-6)
+
+
 def test_a_calibration_is_rescaled_or_refused():
     half = LENSES[1].scaled_to(320, 240)
     pixel = np.array([[500.0, 100.0]])

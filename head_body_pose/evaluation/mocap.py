@@ -200,12 +200,11 @@ def _pose_in(message: Any) -> np.ndarray:
 
 def _in_view(seen: np.ndarray, info: Any) -> np.ndarray:
     """Without a calibration, whatever is in front of the camera."""
-    ahead = seen[:, 2] > 0
     if not (lens := info and lens_of(info, rectified=False)):
-        return ahead
+        return seen[:, 2] > 0
     edges = lens.rays(
         np.array([[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]]) * (lens.width, lens.height)
     )
-    (left, right, _, _), (_, _, top, bottom) = (edges[:, :2] / edges[:, 2:]).T
-    x, y, z = seen.T
-    return ahead & (x > left * z) & (x < right * z) & (y > top * z) & (y < bottom * z)
+    (left, right, _, _), (_, _, top, bottom) = np.arctan2(edges[:, :2], edges[:, 2:]).T
+    across, down = np.arctan2(seen[:, :2], seen[:, 2:]).T  # angles, since a fisheye may pass 90°
+    return (left < across) & (across < right) & (top < down) & (down < bottom)

@@ -16,6 +16,7 @@ LEVEL_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.
 # OpenCV's default of five iterations leaves degrees of error at the edge of a wide lens.
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-6)
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # merged in OpenCV 5
+_OFF_AXIS = np.linspace(0, np.pi, 2048)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +74,23 @@ class Lens:
         coefficients = np.zeros(8)
         coefficients[: len(self.distortion)] = self.distortion[:8]
         if self.model == "equidistant":
-            plane = cv2.fisheye.undistortPoints(points, self.matrix, coefficients[:4])
+            plane = (points[:, 0] - self.matrix[:2, 2]) @ np.linalg.inv(self.matrix[:2, :2]).T
+            rays = _fisheye_rays(plane, coefficients[:4])
         else:
-            plane = _undistort(
+            rays = np.ones((len(points), 3))
+            rays[:, :2] = _undistort(
                 points, self.matrix, coefficients, R=None, P=None, criteria=_UNTIL_CONVERGED
-            )
-        rays = np.ones((len(points), 3))
-        rays[:, :2] = plane[:, 0]
-        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+            )[:, 0]
+            rays /= np.linalg.norm(rays, axis=1, keepdims=True)
         return rays.reshape(*pixels.shape[:-1], 3)
+
+
+def _fisheye_rays(plane: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """OpenCV's inverse stalls short of 90° off axis, or beyond that points to the other side."""
+    radii = _OFF_AXIS * np.polyval([*coefficients[::-1], 1], _OFF_AXIS**2)
+    radius = np.linalg.norm(plane, axis=1, keepdims=True)
+    angle = np.interp(radius, np.maximum.accumulate(radii), _OFF_AXIS)
+    return np.hstack([np.sin(angle) * plane / np.maximum(radius, 1e-12), np.cos(angle)])
 
 
 @dataclass(frozen=True, eq=False)

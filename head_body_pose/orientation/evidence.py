@@ -62,7 +62,7 @@ class Observer:
         sights, bearings = view.sights(squares[:, :2]), view.body_sights.bearing
         patches = Patch.of_square(squares, sights.upright)
         body_crops = view.bodies
-        (head_crops, face_vectors) = view.features.heads(image, patches)
+        head_crops, face_vectors = view.features.heads(image, patches)
 
         bodies, full_circle = models.body.read(body_crops), models.head.read(head_crops)
         shows_face = np.abs(direction_of(full_circle.means)) < FACE_LIMIT

@@ -19,14 +19,13 @@ def read_lens(path: Path, rectified: bool = False) -> Lens:
     )
     matrix = numbers(path, content, "camera_matrix", 9).reshape(3, 3)
     distortion = numbers(path, content, "distortion_coefficients")
+    model = str(content.get("distortion_model", "plumb_bob"))
     if rectified:
-        distortion = np.zeros(0)
+        distortion, model = np.zeros(0), "plumb_bob"
         if "projection_matrix" in content:
             matrix = numbers(path, content, "projection_matrix", 12).reshape(3, 4)[:, :3]
     try:
-        return Lens(
-            width, height, matrix, distortion, str(content.get("distortion_model", "plumb_bob"))
-        )
+        return Lens(width, height, matrix, distortion, model)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -28,10 +28,8 @@ BEST_YAW, REACH = np.radians([0, -25, 25, -90, 90]), np.radians([115, 92, 92, 11
 def _skeletons(bodies: Bodies, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Keypoints (N, 17, 3), and as targets body yaw, head pose and head square (N, 7)."""
     count = SKELETONS
-    shape, posture = (
-        rng.integers(len(bodies.joints), size=count),
-        sk.random_postures(rng, count, 0.3),
-    )
+    shape = rng.integers(len(bodies.joints), size=count)
+    posture = sk.random_postures(rng, count, 0.3)
     markers = bodies.posed_markers(shape, posture)
     markers[:, :5] += rng.normal(0, 0.003, (count, 5, 3))  # faces differ more than Anny's do
     view = [
@@ -92,10 +90,8 @@ def lift(people: Examples, bodies: Bodies, seed: int = 0) -> Examples:
     torch.manual_seed(seed)
     keypoints, targets = _skeletons(bodies, rng)
     features, origin, unit = _describe(keypoints)
-    targets[:, 4:6], targets[:, 6:] = (
-        (targets[:, 4:6] - origin) / unit,
-        np.log(targets[:, 6:] / unit),
-    )
+    targets[:, 4:6] = (targets[:, 4:6] - origin) / unit
+    targets[:, 6:] = np.log(targets[:, 6:] / unit)
     wanted = torch.tensor(targets, dtype=torch.float32)
 
     widths = [features.shape[1], 256, 256, 256]

@@ -68,10 +68,8 @@ def _pictures(
             patch = Patch.of_square(augment.detector_square(example.head, rng), view.upright)
             targets = np.append(example.pose, augment.offset_of(example.head, patch))
         else:
-            patch, targets = (
-                Patch.of_box(augment.tracker_box(example, rng), view.upright),
-                example.body_yaw[None],
-            )
+            patch = Patch.of_box(augment.tracker_box(example, rng), view.upright)
+            targets = example.body_yaw[None]
         # A third are shrunk, so that the calibration meets distant people too.
         largest, smallest = (64, 11) if head else (128, 40)
         height = min(
@@ -134,10 +132,8 @@ def fit_face(training: Seen, validation: Seen, head: YawPredictor, recipe: Recip
 
     faces, heads = gllim.posterior(validation.faces), head.read(validation.crops)
     rows = np.abs(direction_of(heads.means)) < FACE_LIMIT
-    misses, cues = (
-        wrap(faces.mean[:, :3] - validation.targets[:, :3])[rows],
-        face_cues(faces, heads)[rows],
-    )
+    misses = wrap(faces.mean[:, :3] - validation.targets[:, :3])[rows]
+    cues = face_cues(faces, heads)[rows]
     print(
         f"K = {estimator.components}; validation errors",
         np.degrees(np.abs(misses).mean(0)).round(1),
