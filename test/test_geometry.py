@@ -108,6 +108,18 @@ def test_a_fisheye_is_right_to_its_rim(k1):
     np.testing.assert_allclose(lens.rays(pixels), expected, atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    "terms", [(-0.5, 0, 0, 0, 0), (0.15, -0.9, 0, 0, 0), (-0.3, 0, 0, 0, -0.1)]
+)
+def test_rays_go_on_smoothly_where_a_calibration_folds_over(terms):
+    lens = Lens(640, 480, MATRIX, np.array(terms, float))
+    pixels = np.linspace(MATRIX[:2, 2] + 0.5, (640, 480), 400)  # about a pixel apart
+    rays = lens.rays(pixels)
+    steps = 400 * np.diff(np.arccos(rays[:, 2]))
+    assert 0.7 < steps.min() <= steps.max() < 3.5
+    np.testing.assert_allclose(project(lens, rays[:180]), pixels[:180], atol=0.01)
+
+
 def test_a_calibration_is_rescaled_or_refused():
     half = LENSES[1].scaled_to(320, 240)
     pixel = np.array([[500.0, 100.0]])

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from head_body_pose.errors import InputError
+from head_body_pose.geometry.radial import radial_profile
 from head_body_pose.geometry.transforms import rigid
 
 COEFFICIENT_COUNTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
@@ -16,7 +17,6 @@ LEVEL_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.
 # OpenCV's default of five iterations leaves degrees of error at the edge of a wide lens.
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-6)
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # merged in OpenCV 5
-_OFF_AXIS = np.linspace(0, np.pi, 2048)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,27 +70,23 @@ class Lens:
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """(..., 2) box coordinates to (..., 3) unit vectors in the optical frame."""
-        points = np.asarray(pixels, float).reshape(-1, 1, 2) - 0.5  # OpenCV counts from centres
-        coefficients = np.zeros(8)
-        coefficients[: len(self.distortion)] = self.distortion[:8]
+        points = np.asarray(pixels, float).reshape(-1, 2) - 0.5  # OpenCV counts from centres
+        plane = (points - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
+        terms = np.zeros(8)
+        terms[: len(self.distortion)] = self.distortion[:8]
         if self.model == "equidistant":
-            plane = (points[:, 0] - self.matrix[:2, 2]) @ np.linalg.inv(self.matrix[:2, :2]).T
-            rays = _fisheye_rays(plane, coefficients[:4])
+            rays = radial_profile(tuple(terms[:4]), fisheye=True).rays(plane)
         else:
             rays = np.ones((len(points), 3))
             rays[:, :2] = _undistort(
-                points, self.matrix, coefficients, R=None, P=None, criteria=_UNTIL_CONVERGED
+                points[:, None], self.matrix, terms, R=None, P=None, criteria=_UNTIL_CONVERGED
             )[:, 0]
             rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+            if terms.any() and not terms[5:].any():  # a polynomial, which may fold
+                profile = radial_profile(tuple(terms[[0, 1, 4]]), fisheye=False)
+                beyond = np.hypot(*plane.T) > profile.radii[-1]
+                rays[beyond] = profile.rays(plane[beyond])
         return rays.reshape(*pixels.shape[:-1], 3)
-
-
-def _fisheye_rays(plane: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    """OpenCV's inverse stalls short of 90° off axis, or beyond that points to the other side."""
-    radii = _OFF_AXIS * np.polyval([*coefficients[::-1], 1], _OFF_AXIS**2)
-    radius = np.linalg.norm(plane, axis=1, keepdims=True)
-    angle = np.interp(radius, np.maximum.accumulate(radii), _OFF_AXIS)
-    return np.hstack([np.sin(angle) * plane / np.maximum(radius, 1e-12), np.cos(angle)])
 
 
 @dataclass(frozen=True, eq=False)
