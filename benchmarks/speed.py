@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, product
 from pathlib import Path
@@ -106,10 +106,16 @@ def crowd(own_tracker: bool, kind: str, size: str, people: int) -> Row:
 
 
 def track_age() -> str:
-    """A young and an old track take turns, so that the machine's drift falls on both."""
-    tracks = [(crowd_frames(1, SIZES["VGA"], 20_000), Pipeline()) for _ in range(2)]
-    for (frames, pipeline), seconds in zip(tracks, (20, 550)):
-        timed(islice(frames, seconds * FPS), pipeline)
+    """A young and an old track in equally old scenes take turns, so that drift falls on both."""
+
+    def renamed_at(second: float) -> Iterator[Frame]:
+        for frame in crowd_frames(1, SIZES["VGA"], 600 * FPS):
+            (track,) = frame.tracks or ()
+            yield replace(frame, tracks=[replace(track, id=str(frame.stamp > second))])
+
+    tracks = [(renamed_at(second), Pipeline()) for second in (530, 600)]
+    for frames, pipeline in tracks:
+        timed(islice(frames, 550 * FPS), pipeline)
     turns = [
         [timed(islice(frames, FPS), pipeline)[:, 0] for frames, pipeline in tracks]
         for _ in range(40)
