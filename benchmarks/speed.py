@@ -110,7 +110,7 @@ def track_age() -> str:
 
     def renamed_at(second: float) -> Iterator[Frame]:
         for frame in crowd_frames(1, SIZES["VGA"], 600 * FPS):
-            (track,) = frame.tracks or ()
+            (track,) = frame.tracks or []
             yield replace(frame, tracks=[replace(track, id=str(frame.stamp > second))])
 
     tracks = [(renamed_at(second), Pipeline()) for second in (530, 600)]
