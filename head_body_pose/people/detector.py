@@ -79,10 +79,10 @@ def _merged(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarr
     boxes, scores = votes @ boxes / votes.sum(1, keepdims=True), scores[best]
     # A box that lies within a surer one is more often a part of that person than another.
     within = intersection(boxes[:, None], boxes) / size_of(boxes).prod(1)[:, None]
-    part = np.tril(within > 0.85, -1).any(1) | np.triu(within > 0.85, 1).any(0)
+    nested = np.tril(np.maximum(within, within.T) > 0.85, -1)
     # If the two also begin at the same top, they have one head between them.
     tops = np.column_stack([centre_of(boxes)[:, 0], boxes[:, 1]])
     sizes = np.minimum(size_of(boxes)[:, None], size_of(boxes))
     alike = (np.abs(tops[:, None] - tops) < SAME_TOP * sizes).all(2)
-    twin = np.tril(alike & (np.maximum(within, within.T) > 0.85), -1).any(1)
-    return boxes[~twin], (scores * np.where(part, 0.7, 1.0))[~twin]
+    twin = (alike & nested).any(1)
+    return boxes[~twin], (scores * np.where(nested.any(1), 0.7, 1.0))[~twin]
