@@ -71,22 +71,29 @@ class Lens:
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """(..., 2) box coordinates to (..., 3) unit vectors in the optical frame."""
         points = np.asarray(pixels, float).reshape(-1, 2) - 0.5  # OpenCV counts from centres
-        plane = (points - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
         terms = np.zeros(8)
         terms[: len(self.distortion)] = self.distortion[:8]
         if self.model == "equidistant":
-            rays = radial_profile(tuple(terms[:4]), fisheye=True).rays(plane)
+            rays = radial_profile(tuple(terms[:4]), fisheye=True).rays(self._on_plane(points))
         else:
-            rays = np.ones((len(points), 3))
-            rays[:, :2] = _undistort(
-                points[:, None], self.matrix, terms, R=None, P=None, criteria=_UNTIL_CONVERGED
-            )[:, 0]
-            rays /= np.linalg.norm(rays, axis=1, keepdims=True)
-            if terms.any() and not terms[5:].any():  # a polynomial, which may fold
-                profile = radial_profile(tuple(terms[[0, 1, 4]]), fisheye=False)
-                beyond = np.hypot(*plane.T) > profile.radii[-1]
-                rays[beyond] = profile.rays(plane[beyond])
+            rays = self._pinhole_rays(points, terms)
         return rays.reshape(*pixels.shape[:-1], 3)
+
+    def _on_plane(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
+
+    def _pinhole_rays(self, points: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        rays = np.ones((len(points), 3))
+        rays[:, :2] = _undistort(
+            points[:, None], self.matrix, terms, R=None, P=None, criteria=_UNTIL_CONVERGED
+        )[:, 0]
+        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+        if terms.any() and not terms[5:].any():  # a polynomial, which may fold
+            profile = radial_profile(tuple(terms[[0, 1, 4]]), fisheye=False)
+            plane = self._on_plane(points)
+            beyond = np.hypot(*plane.T) > profile.radii[-1]
+            rays[beyond] = profile.rays(plane[beyond])
+        return rays
 
 
 @dataclass(frozen=True, eq=False)
