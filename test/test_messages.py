@@ -105,6 +105,8 @@ def test_binning_and_a_region_of_interest_keep_each_pixels_ray():
     )
     without_p = lens_of(info(), rectified=True)
     assert (without_p.matrix[0, 0], without_p.distortion.any()) == (500, False)
+    (uncalibrated := info()).k = np.zeros(9)
+    assert lens_of(uncalibrated, False) is lens_of(uncalibrated, True) is None
 
 
 def test_a_topics_name_says_whether_it_is_rectified():
