@@ -13,7 +13,7 @@ setup(
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     package_data={
         f"{PACKAGE}.models": ["*/*.npz", "*/*.onnx", "MODEL_CARD.md"],
-        f"{PACKAGE}.bags": ["msg/*.msg"],
+        f"{PACKAGE}.io.bags": ["msg/*.msg"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),

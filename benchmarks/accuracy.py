@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import DATA, Answers, open_sequence, print_table, read_truth
+from head_body_pose.io.files.people_files import read_boxes
+from head_body_pose.io.files.pictures import load_picture
+from head_body_pose.io.files.tables import read_table
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.people_files import read_boxes
-from head_body_pose.recordings.pictures import load_picture
-from head_body_pose.recordings.tables import read_table
 from head_body_pose.settings import Settings
 
 RECORDED = Path(__file__).with_name("recorded_scores.json")

@@ -22,12 +22,12 @@ from head_body_pose.attention.targets import Target
 from head_body_pose.evaluation.rows import read_rows
 from head_body_pose.geometry.angles import direction_of, rotation_of, wrap
 from head_body_pose.geometry.sight import world_from_sight
+from head_body_pose.io.files.results import POSITION
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.results import POSITION
-from head_body_pose.rendering.scripts import Scene
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples, read_next_image
+from head_body_pose.training.rendering.scripts import Scene
 from head_body_pose.training.sources import read_prima
 
 CONE = np.radians(15)

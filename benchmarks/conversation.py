@@ -10,7 +10,7 @@ import numpy as np
 from head_body_pose.attention.targets import Target
 from head_body_pose.geometry.angles import direction_of, rotation_of, wrap
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL, CameraPose, Lens
-from head_body_pose.rendering.scripts import Scene, Script
+from head_body_pose.training.rendering.scripts import Scene, Script
 
 OBJECT = Target("object", np.array([6.0, 3.4, 1.5]), size=0.5)
 CAMERA = CameraPose(rotation_of([0, 0.12, 0]) @ LEVEL_FROM_OPTICAL, np.array([0.0, 0.0, 1.4]))

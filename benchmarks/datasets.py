@@ -13,9 +13,9 @@ import numpy as np
 from head_body_pose.commands.arguments import build_parser
 from head_body_pose.commands.sources import Source, open_source
 from head_body_pose.evaluation.scores import GUESS, difference
+from head_body_pose.io.files.people_files import frame_number, track_id
+from head_body_pose.io.files.tables import read_table
 from head_body_pose.orientation.world import ANGLES, Orientation
-from head_body_pose.recordings.people_files import frame_number, track_id
-from head_body_pose.recordings.tables import read_table
 
 DATA = Path(os.environ.get("HEAD_BODY_POSE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 Truth = dict[tuple[int, str], list[float]]

@@ -24,12 +24,12 @@ from rclpy.node import Node
 
 from benchmarks.crowds import CYCLE, FPS, crowd_frames
 from benchmarks.datasets import print_table
-from head_body_pose.bags.camera import camera_records
-from head_body_pose.bags.definitions import MESSAGES, known_types, serialised
 from head_body_pose.frames import Frame
-from head_body_pose.messages import types
-from head_body_pose.messages.intake import Origin
-from head_body_pose.messages.placement import Placement
+from head_body_pose.io.bags.camera import camera_records
+from head_body_pose.io.bags.definitions import MESSAGES, known_types, serialised
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.intake import Origin
+from head_body_pose.io.messages.placement import Placement
 from head_body_pose.ros.interfaces import message_type
 
 SECONDS, WARM_UP = 20, 3

@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.datasets import open_sequence, print_table
 from head_body_pose.evaluation.rows import read_rows
 from head_body_pose.geometry.camera import LEVEL_POSE
+from head_body_pose.io.files.results import POSITION
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.results import POSITION
 
 NINE_IN_TEN = 6.251  # chi-squared, with three degrees of freedom
 

@@ -16,11 +16,11 @@ import numpy as np
 from benchmarks.conversation import conversation, conversation_panned
 from benchmarks.datasets import DATA
 from head_body_pose.geometry.camera import CameraPose, Lens
-from head_body_pose.rendering.renderer import Renderer
-from head_body_pose.rendering.scripts import Scene, Script
-from head_body_pose.rendering.sequences import render_sequence
-from head_body_pose.rendering.truth import looking_at
 from head_body_pose.training.corpus import Corpus
+from head_body_pose.training.rendering.renderer import Renderer
+from head_body_pose.training.rendering.scripts import Scene, Script
+from head_body_pose.training.rendering.sequences import render_sequence
+from head_body_pose.training.rendering.truth import looking_at
 
 Random = np.random.Generator
 SPLITS = {"tuning": 1, "report": 3}

@@ -12,9 +12,9 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.datasets import DATA, open_sequence, print_table
 from head_body_pose.geometry.boxes import iou
+from head_body_pose.io.files.people_files import read_tracks
 from head_body_pose.people.tracker import CREDIBLE, NEUTRAL, PeopleTracker
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.people_files import read_tracks
 from head_body_pose.tracks import Track
 
 SETS = ("tud_stadtmitte", "pets", "eth_sunnyday")

@@ -19,8 +19,8 @@ from head_body_pose_msgs.msg import Orientations
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
-from head_body_pose.messages.images import to_bgr
-from head_body_pose.recordings.footage import VideoFile
+from head_body_pose.io.files.footage import VideoFile
+from head_body_pose.io.messages.images import to_bgr
 
 FPS = 7  # vtest.avi's header wrongly says 10
 FRAMES, PATIENCE = 14 * FPS, 120.0

@@ -13,8 +13,8 @@ from launch.actions import (
 )
 from launch_ros.substitutions import ExecutableInPackage, FindPackageShare
 
-from head_body_pose.bags.reader import Bag
-from head_body_pose.bags.topics import CameraTopics, find_topics
+from head_body_pose.io.bags.reader import Bag
+from head_body_pose.io.bags.topics import CameraTopics, find_topics
 
 PACKAGE = "head_body_pose"
 

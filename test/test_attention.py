@@ -14,8 +14,8 @@ from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import direction_of, rotation_of, wrap
 from head_body_pose.geometry.ranging import Source
 from head_body_pose.heads.tracker import HeadBox
+from head_body_pose.io.files.target_files import read_targets
 from head_body_pose.orientation.world import Orientation
-from head_body_pose.recordings.target_files import read_targets
 from head_body_pose.tracks import Track
 
 CAMERA = np.array([0.0, 0.0, 1.6])

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from head_body_pose.bags.definitions import MESSAGES
-from head_body_pose.bags.writer import BagWriter, record_of
 from head_body_pose.commands.main import main
 from head_body_pose.evaluation.scores import difference
 from head_body_pose.geometry.transforms import rigid
-from head_body_pose.messages import types
+from head_body_pose.io.bags.definitions import MESSAGES
+from head_body_pose.io.bags.writer import BagWriter, record_of
+from head_body_pose.io.messages import types
 
 TRUTH = "frame,id,body_yaw\n1,a,179\n2,a,-170\n3,a,10\n4,a,0\n1,b,90\n2,b,90\n"
 RESULTS = """frame,stamp,id,x1,y1,x2,y2,body_yaw,body_yaw_90,walking_yaw,unadapted_body_yaw,focus

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from head_body_pose.errors import InputError
+from head_body_pose.io.files.camera_files import read_camera_pose, read_lens
+from head_body_pose.io.files.footage import Footage
+from head_body_pose.io.files.people_files import read_tracks
 from head_body_pose.models import store
-from head_body_pose.recordings.camera_files import read_camera_pose, read_lens
-from head_body_pose.recordings.footage import Footage
-from head_body_pose.recordings.people_files import read_tracks
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from head_body_pose.errors import InputError
-from head_body_pose.messages import images
-from head_body_pose.messages.inputs import lens_of
-from head_body_pose.messages.pairing import Pairing
-from head_body_pose.messages.types import is_rectified
+from head_body_pose.io.messages import images
+from head_body_pose.io.messages.inputs import lens_of
+from head_body_pose.io.messages.pairing import Pairing
+from head_body_pose.io.messages.types import is_rectified
 
 ENCODINGS = [
     "rgb8",

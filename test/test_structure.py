@@ -12,7 +12,6 @@ TRAINING = (
     "anny",
     "moderngl",
     "head_body_pose.training",
-    "head_body_pose.rendering",
 )
 
 
@@ -31,7 +30,7 @@ def imports(path):
             ("ros/", "commands/play.py"),
             lambda name: name.startswith(ROS) or name.split(".")[0].endswith(("_msgs", "_srvs")),
         ),
-        (("training/", "rendering/", "commands/train.py"), lambda name: name.startswith(TRAINING)),
+        (("training/", "commands/train.py"), lambda name: name.startswith(TRAINING)),
     ],
     ids=["ROS", "training"],
 )
@@ -46,15 +45,7 @@ def test_the_core_imports_neither_ros_nor_training(allowed, forbidden):
 
 
 def test_imports_run_one_way():
-    layers = [
-        "commands",
-        "ros",
-        "training rendering",
-        "evaluation",
-        "bags",
-        "messages",
-        "recordings",
-    ]
+    layers = ["commands", "ros", "training", "evaluation", "io"]
     depth = {folder: at for at, names in enumerate(layers) for folder in names.split()} | {
         "__main__.py": 0
     }

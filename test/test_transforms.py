@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation, Slerp
 
-from head_body_pose.bags.definitions import MESSAGES
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL
 from head_body_pose.geometry.transforms import TooEarly, Transforms, rigid
-from head_body_pose.messages.placement import Surroundings, add_transforms
+from head_body_pose.io.bags.definitions import MESSAGES
+from head_body_pose.io.messages.placement import Surroundings, add_transforms
 from head_body_pose.people.association import Association
 from head_body_pose.settings import InputSettings
 from head_body_pose.tracks import Track

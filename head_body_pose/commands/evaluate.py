@@ -17,7 +17,7 @@ from head_body_pose.evaluation import tables
 from head_body_pose.evaluation.comparison import Comparison
 from head_body_pose.evaluation.dwell import dwell_times, spells_of
 from head_body_pose.evaluation.rows import Rows, read_rows
-from head_body_pose.recordings.bag_files import is_bag
+from head_body_pose.io.files.bag_files import is_bag
 
 
 def execute(arguments: Namespace) -> int:
@@ -82,8 +82,8 @@ def _check(arguments: Namespace) -> None:
 def _results(path: Path, arguments: Namespace, complain: Complaints) -> Rows:
     if not is_bag(path):
         return read_rows(path)
-    from head_body_pose.bags.reader import Bag
     from head_body_pose.evaluation.recorded import recorded_results
+    from head_body_pose.io.bags.reader import Bag
 
     with closing(Bag(path, complain, arguments.msgs)) as bag:
         return recorded_results(bag, arguments.results_topic)

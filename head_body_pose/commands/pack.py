@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing
 
 from tqdm import tqdm
 
-from head_body_pose.bags.camera import camera_records
-from head_body_pose.bags.writer import BagWriter
 from head_body_pose.commands.outputs import Complaints
 from head_body_pose.commands.sources import open_source
 from head_body_pose.errors import InputError
-from head_body_pose.recordings.bag_files import is_bag
+from head_body_pose.io.bags.camera import camera_records
+from head_body_pose.io.bags.writer import BagWriter
+from head_body_pose.io.files.bag_files import is_bag
 
 
 def execute(arguments: Namespace) -> None:

@@ -8,15 +8,15 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, suppress
 from itertools import islice
 
-from head_body_pose.bags.camera import camera_records
-from head_body_pose.bags.definitions import as_ros2, has_ros2_form
-from head_body_pose.bags.reader import Bag
-from head_body_pose.bags.records import Record, Topic
 from head_body_pose.commands.outputs import Complaints
 from head_body_pose.commands.sources import open_source
 from head_body_pose.errors import InputError
-from head_body_pose.messages import types
-from head_body_pose.recordings.bag_files import is_bag
+from head_body_pose.io.bags.camera import camera_records
+from head_body_pose.io.bags.definitions import as_ros2, has_ros2_form
+from head_body_pose.io.bags.reader import Bag
+from head_body_pose.io.bags.records import Record, Topic
+from head_body_pose.io.files.bag_files import is_bag
+from head_body_pose.io.messages import types
 
 LINGER = 1.0  # seconds for the last frame's answer, since a replay's nodes end with the player
 Recording = tuple[Collection[Topic], Callable[[], Iterator[Record]]]

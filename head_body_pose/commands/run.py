@@ -20,10 +20,10 @@ from head_body_pose.commands.outputs import LOG, Complaints, csv_rows, protect_i
 from head_body_pose.commands.sources import Source, open_source
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
+from head_body_pose.io.files.footage import VideoFile
+from head_body_pose.io.files.results import SEQUENCE_COLUMNS, result_rows
 from head_body_pose.models.store import PEOPLE
 from head_body_pose.pipeline import Pipeline, Result
-from head_body_pose.recordings.footage import VideoFile
-from head_body_pose.recordings.results import SEQUENCE_COLUMNS, result_rows
 from head_body_pose.scene_control import check_replaceable
 from head_body_pose.settings import InputSettings, Settings
 
@@ -108,7 +108,7 @@ def _writer(out: Path, stack: ExitStack) -> Callable[[Result], None]:
     if out.suffix not in BAG_SUFFIXES:
         write = stack.enter_context(csv_rows(out, SEQUENCE_COLUMNS))
         return lambda result: write(result_rows(result))
-    from head_body_pose.bags.writer import BagWriter, result_records
+    from head_body_pose.io.bags.writer import BagWriter, result_records
 
     bag = stack.enter_context(closing(BagWriter(out)))
     return lambda result: bag.write(result_records(result))

@@ -12,13 +12,13 @@ from head_body_pose.commands.arguments import settings_from
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.transforms import Transforms
-from head_body_pose.messages.intake import Origin
-from head_body_pose.messages.placement import Surroundings
-from head_body_pose.messages.types import is_rectified
-from head_body_pose.recordings.bag_files import is_bag
-from head_body_pose.recordings.camera_files import read_lens
-from head_body_pose.recordings.footage import Footage
-from head_body_pose.recordings.people_files import read_tracks
+from head_body_pose.io.files.bag_files import is_bag
+from head_body_pose.io.files.camera_files import read_lens
+from head_body_pose.io.files.footage import Footage
+from head_body_pose.io.files.people_files import read_tracks
+from head_body_pose.io.messages.intake import Origin
+from head_body_pose.io.messages.placement import Surroundings
+from head_body_pose.io.messages.types import is_rectified
 from head_body_pose.settings import InputSettings
 
 Complain = Callable[[str], None]
@@ -88,9 +88,9 @@ def _footage(path: Path, arguments: Namespace, complain: Complain) -> Source:
 
 def _bag(path: Path, arguments: Namespace, cleanup: ExitStack, complain: Complain) -> Source:
     # Only here, since rosbags takes a while to import.
-    from head_body_pose.bags.frames import BagFrames
-    from head_body_pose.bags.reader import Bag
-    from head_body_pose.bags.topics import NONE, CameraTopics, find_topics
+    from head_body_pose.io.bags.frames import BagFrames
+    from head_body_pose.io.bags.reader import Bag
+    from head_body_pose.io.bags.topics import NONE, CameraTopics, find_topics
 
     given = vars(arguments).get
     bag = cleanup.enter_context(closing(Bag(path, complain, arguments.msgs)))

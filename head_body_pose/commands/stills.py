@@ -11,11 +11,11 @@ from tqdm import tqdm
 from head_body_pose.commands.arguments import settings_from
 from head_body_pose.commands.outputs import Complaints, csv_rows, protect_inputs
 from head_body_pose.errors import InputError
+from head_body_pose.io.files.people_files import read_boxes
+from head_body_pose.io.files.pictures import load_picture
+from head_body_pose.io.files.results import STILL_COLUMNS, result_rows
+from head_body_pose.io.files.tables import as_text
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.people_files import read_boxes
-from head_body_pose.recordings.pictures import load_picture
-from head_body_pose.recordings.results import STILL_COLUMNS, result_rows
-from head_body_pose.recordings.tables import as_text
 from head_body_pose.settings import Settings
 
 

@@ -15,11 +15,11 @@ from head_body_pose.evaluation import tables
 from head_body_pose.evaluation.comparison import Comparison
 from head_body_pose.evaluation.rows import rows_from
 from head_body_pose.frames import Frame
+from head_body_pose.io.files.people_files import read_boxes
+from head_body_pose.io.files.pictures import load_picture
+from head_body_pose.io.files.results import SEQUENCE_COLUMNS, result_rows
+from head_body_pose.io.files.tables import Row
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.people_files import read_boxes
-from head_body_pose.recordings.pictures import load_picture
-from head_body_pose.recordings.results import SEQUENCE_COLUMNS, result_rows
-from head_body_pose.recordings.tables import Row
 from head_body_pose.settings import Settings
 from head_body_pose.training.refit import refit, save_refitted
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from head_body_pose.errors import InputError
 from head_body_pose.evaluation.rows import Rows, read_rows
-from head_body_pose.recordings.bag_files import is_bag
-from head_body_pose.recordings.people_files import CORNERS, read_tracks
+from head_body_pose.io.files.bag_files import is_bag
+from head_body_pose.io.files.people_files import CORNERS, read_tracks
 
 
 def truth_for(results: Rows, arguments: Namespace, complain: Callable[[str], None]) -> Rows:
@@ -35,8 +35,8 @@ def _by_id(options: list[str]) -> dict[str, str]:
 
 
 def _motion_capture(results: Rows, arguments: Namespace, complain: Callable[[str], None]) -> Rows:
-    from head_body_pose.bags.reader import Bag
     from head_body_pose.evaluation.mocap import Mocap, Subject
+    from head_body_pose.io.bags.reader import Bag
 
     heads, bodies = _by_id(arguments.head), _by_id(arguments.body)
     subjects = [Subject(name, heads.get(name, ""), bodies.get(name, "")) for name in heads | bodies]

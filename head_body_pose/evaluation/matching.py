@@ -12,8 +12,8 @@ from head_body_pose.errors import InputError
 from head_body_pose.evaluation.rows import Rows
 from head_body_pose.frames import check_crowd
 from head_body_pose.geometry.boxes import iou
-from head_body_pose.recordings.people_files import CORNERS
-from head_body_pose.recordings.results import POSITION
+from head_body_pose.io.files.people_files import CORNERS
+from head_body_pose.io.files.results import POSITION
 
 STAMP_TOLERANCE = 0.017  # seconds: half a frame at 30 Hz
 LEAST_OVERLAP = 0.3

@@ -10,9 +10,6 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from head_body_pose.bags.reader import Bag
-from head_body_pose.bags.topics import image_topics
-from head_body_pose.bags.transforms import add_static_transforms, tf_topics
 from head_body_pose.errors import InputError
 from head_body_pose.evaluation.matching import match, with_unanswered
 from head_body_pose.evaluation.rows import Rows
@@ -20,11 +17,14 @@ from head_body_pose.geometry.angles import direction_of, pose_of, rotation_of, w
 from head_body_pose.geometry.camera import BODY_FROM_OPTICAL, is_body_frame
 from head_body_pose.geometry.sight import world_from_sight
 from head_body_pose.geometry.transforms import Transforms
-from head_body_pose.messages import types
-from head_body_pose.messages.inputs import lens_of, pose_values, stamp_of
-from head_body_pose.messages.placement import add_transforms
+from head_body_pose.io.bags.reader import Bag
+from head_body_pose.io.bags.topics import image_topics
+from head_body_pose.io.bags.transforms import add_static_transforms, tf_topics
+from head_body_pose.io.files.results import POSITION
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.inputs import lens_of, pose_values, stamp_of
+from head_body_pose.io.messages.placement import add_transforms
 from head_body_pose.orientation.world import ANGLES
-from head_body_pose.recordings.results import POSITION
 
 POSE_TYPES = [
     f"geometry_msgs/msg/{kind}Stamped" for kind in ("Pose", "PoseWithCovariance", "Transform")

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from head_body_pose.bags.reader import Bag
-from head_body_pose.bags.topics import choose, image_topics
 from head_body_pose.errors import InputError
 from head_body_pose.evaluation.rows import Rows
-from head_body_pose.messages import types
-from head_body_pose.messages.inputs import stamp_of
-from head_body_pose.messages.orientations import read_orientations
-from head_body_pose.recordings.people_files import CORNERS
-from head_body_pose.recordings.results import values_of
+from head_body_pose.io.bags.reader import Bag
+from head_body_pose.io.bags.topics import choose, image_topics
+from head_body_pose.io.files.people_files import CORNERS
+from head_body_pose.io.files.results import values_of
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.inputs import stamp_of
+from head_body_pose.io.messages.orientations import read_orientations
 
 
 def recorded_results(bag: Bag, named_topic: str = "") -> Rows:

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from head_body_pose.errors import InputError
-from head_body_pose.recordings.people_files import CORNERS, box_in, frame_number, track_id
-from head_body_pose.recordings.results import NUMBERS
-from head_body_pose.recordings.tables import Row, from_text, read_table
+from head_body_pose.io.files.people_files import CORNERS, box_in, frame_number, track_id
+from head_body_pose.io.files.results import NUMBERS
+from head_body_pose.io.files.tables import Row, from_text, read_table
 
 TEXTS = ("id", "image", "subject", "focus")
 _WHEN = [["frame"], ["stamp"], ["image"]]

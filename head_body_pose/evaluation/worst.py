@@ -11,7 +11,7 @@ from head_body_pose.evaluation.comparison import Comparison
 from head_body_pose.features.network import body_patch
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.crops import Patch
-from head_body_pose.recordings.people_files import CORNERS
+from head_body_pose.io.files.people_files import CORNERS
 
 COUNT, PER_PERSON, SIZE = 16, 2, (112, 224)
 

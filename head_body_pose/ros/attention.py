@@ -13,12 +13,12 @@ from visualization_msgs.msg import MarkerArray
 
 from head_body_pose.attention.stage import Attention, AttentionStage
 from head_body_pose.attention.targets import Target
-from head_body_pose.bags.definitions import MESSAGES as PLAIN
-from head_body_pose.bags.definitions import serialised
-from head_body_pose.messages import types
-from head_body_pose.messages.inputs import stamp_of
-from head_body_pose.messages.orientations import read_orientations
-from head_body_pose.messages.placement import Placement, Surroundings
+from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
+from head_body_pose.io.bags.definitions import serialised
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.inputs import stamp_of
+from head_body_pose.io.messages.orientations import read_orientations
+from head_body_pose.io.messages.placement import Placement, Surroundings
 from head_body_pose.ros.health import Health
 from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.ros.markers import markers_of

@@ -10,8 +10,8 @@ from typing import Any
 
 from rosbags.serde import SerdeError
 
-from head_body_pose.bags.definitions import known_types
-from head_body_pose.messages.outputs import Messages
+from head_body_pose.io.bags.definitions import known_types
+from head_body_pose.io.messages.outputs import Messages
 
 
 @cache

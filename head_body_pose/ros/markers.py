@@ -11,8 +11,8 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from head_body_pose.attention.targets import PERSON, ROBOT, Target
-from head_body_pose.messages.inputs import vector_of
-from head_body_pose.messages.placement import Placement
+from head_body_pose.io.messages.inputs import vector_of
+from head_body_pose.io.messages.placement import Placement
 from head_body_pose.ros.interfaces import MESSAGES
 
 LIFETIME = Duration(sec=1)  # so that nothing stays when the camera stops

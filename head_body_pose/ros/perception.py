@@ -14,15 +14,15 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from head_body_pose import overlay
-from head_body_pose.bags.definitions import MESSAGES as PLAIN
-from head_body_pose.bags.definitions import serialised
 from head_body_pose.frames import View
 from head_body_pose.heads.tracker import HeadBox
-from head_body_pose.messages import types
-from head_body_pose.messages.images import node_converter
-from head_body_pose.messages.inputs import stamp_of
-from head_body_pose.messages.intake import Intake, Pair
-from head_body_pose.messages.trackers import head_boxes_of
+from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
+from head_body_pose.io.bags.definitions import serialised
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.images import node_converter
+from head_body_pose.io.messages.inputs import stamp_of
+from head_body_pose.io.messages.intake import Intake, Pair
+from head_body_pose.io.messages.trackers import head_boxes_of
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.ros.attention import AttentionOutputs
 from head_body_pose.ros.health import Health

@@ -13,8 +13,8 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 
-from head_body_pose.bags.records import Record, Topic
-from head_body_pose.messages import types
+from head_body_pose.io.bags.records import Record, Topic
+from head_body_pose.io.messages import types
 from head_body_pose.ros.interfaces import message_type
 
 SETTLING = 1.0  # seconds for a subscriber of the images to find the other topics too

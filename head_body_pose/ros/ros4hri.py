@@ -18,8 +18,8 @@ from head_body_pose.attention.targets import PERSON, ROBOT
 from head_body_pose.errors import InputError
 from head_body_pose.frames import MAX_PEOPLE
 from head_body_pose.geometry.transforms import matrix_of, rigid
-from head_body_pose.messages import types
-from head_body_pose.messages.inputs import box_of, nanoseconds_of, pose_values
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.inputs import box_of, nanoseconds_of, pose_values
 from head_body_pose.ros.interfaces import MESSAGES, is_installed, message_type
 
 HEAD_FROM_FACE = rigid(np.eye(3), np.array([0.08, 0.0, 0.0]))  # between the eyes

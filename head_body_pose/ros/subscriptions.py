@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
-from head_body_pose.messages.types import IMAGES
+from head_body_pose.io.messages.types import IMAGES
 from head_body_pose.ros.interfaces import is_installed, message_type, unpacked
 
 QUEUE, IMAGE_QUEUE = 5, 2  # DDS holds on to the memory of a queue that was once full

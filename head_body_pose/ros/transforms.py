@@ -13,8 +13,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.transforms import TooEarly, Transforms
-from head_body_pose.messages import types
-from head_body_pose.messages.placement import add_transforms
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.placement import add_transforms
 from head_body_pose.ros.interfaces import is_installed, message_type, unpacked
 
 PATIENCE, POLL = 0.1, 0.002  # seconds from an image's arrival; between looks

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from head_body_pose.geometry.boxes import size_of, square_box
-from head_body_pose.recordings.people_files import CORNERS
-from head_body_pose.rendering.bodies import Bodies, make_bodies
-from head_body_pose.rendering.wardrobe import Wardrobe
+from head_body_pose.io.files.people_files import CORNERS
 from head_body_pose.training import labels, sources
 from head_body_pose.training.examples import VALIDATION_EVERY, Examples
 from head_body_pose.training.face_mesh import FaceMeshes
+from head_body_pose.training.rendering.bodies import Bodies, make_bodies
+from head_body_pose.training.rendering.wardrobe import Wardrobe
 
 SHAPES = 96
 FACE_LIMIT = 24_000
@@ -77,8 +77,8 @@ class Corpus:
 
     def rendered(self, kind: str) -> Examples:
         def render(validation: bool) -> Examples:
-            from head_body_pose.rendering.renderer import Renderer
-            from head_body_pose.rendering.stills import render_stills
+            from head_body_pose.training.rendering.renderer import Renderer
+            from head_body_pose.training.rendering.stills import render_stills
 
             *counts, size, close_up = RENDERS[kind]
             folder = self.work / f"{kind}_{'validation' if validation else 'training'}"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from head_body_pose.recordings.pictures import load_picture
+from head_body_pose.io.files.pictures import load_picture
 
 VALIDATION_EVERY = 8
 _LABEL_SHAPES = {

@@ -13,11 +13,11 @@ import torch
 from torch import nn
 
 from head_body_pose.geometry.angles import wrap
-from head_body_pose.rendering import skeleton as sk
-from head_body_pose.rendering.bodies import Bodies
-from head_body_pose.rendering.stills import random_elevations
-from head_body_pose.rendering.truth import looking_at, observe
 from head_body_pose.training.examples import Examples
+from head_body_pose.training.rendering import skeleton as sk
+from head_body_pose.training.rendering.bodies import Bodies
+from head_body_pose.training.rendering.stills import random_elevations
+from head_body_pose.training.rendering.truth import looking_at, observe
 
 SKELETONS, STEPS, BATCH = 200_000, 7_000, 512
 KEYPOINT_NOISE = np.array([0.005] * 3 + [0.009] * 2 + [0.018] * 6 + [0.028] * 2 + [0.022] * 4)  # m

@@ -24,6 +24,8 @@ from head_body_pose.frames import Frame, View
 from head_body_pose.geometry.angles import MIRROR, direction_of, wrap
 from head_body_pose.geometry.boxes import square_of
 from head_body_pose.geometry.crops import Patch
+from head_body_pose.io.files.people_files import CORNERS
+from head_body_pose.io.files.results import HALF_WIDTHS, HEAD_CORNERS
 from head_body_pose.models import arrays, store
 from head_body_pose.orientation.predictors import (
     FACE_LIMIT,
@@ -36,8 +38,6 @@ from head_body_pose.orientation.predictors import (
 from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.recordings.people_files import CORNERS
-from head_body_pose.recordings.results import HALF_WIDTHS, HEAD_CORNERS
 from head_body_pose.tracks import Track
 from head_body_pose.training.augmentation import offset_of
 from head_body_pose.training.predictors import RECIPES

@@ -11,9 +11,9 @@ from scipy.io import loadmat
 
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.boxes import square_of
-from head_body_pose.recordings.people_files import CORNERS
-from head_body_pose.recordings.pictures import PICTURE_SUFFIXES
-from head_body_pose.recordings.tables import read_table
+from head_body_pose.io.files.people_files import CORNERS
+from head_body_pose.io.files.pictures import PICTURE_SUFFIXES
+from head_body_pose.io.files.tables import read_table
 from head_body_pose.training.examples import Examples
 
 PRIMA_TRAINING_SUBJECTS = 12  # subjects 13 to 15 are a test set

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from head_body_pose.bags.reader import Bag
 from head_body_pose.commands.main import main
+from head_body_pose.io.bags.reader import Bag
 from test.bags.recordings import (
     FRAMES,
     OPTIONS,

@@ -8,10 +8,10 @@ from dataclasses import replace
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from head_body_pose.bags.definitions import MESSAGES, known_types
-from head_body_pose.bags.writer import record_of
 from head_body_pose.commands.main import main
-from head_body_pose.messages import types
+from head_body_pose.io.bags.definitions import MESSAGES, known_types
+from head_body_pose.io.bags.writer import record_of
+from head_body_pose.io.messages import types
 
 FRAMES = 12
 MCAP, SQLITE = rosbag2.StoragePlugin.MCAP, rosbag2.StoragePlugin.SQLITE3

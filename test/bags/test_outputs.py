@@ -10,11 +10,11 @@ from contextlib import closing
 import pytest
 from rosbags import rosbag2
 
-from head_body_pose.bags.frames import BagFrames
-from head_body_pose.bags.reader import Bag
-from head_body_pose.bags.topics import CameraTopics, find_topics
-from head_body_pose.bags.writer import BagWriter
 from head_body_pose.commands.main import main
+from head_body_pose.io.bags.frames import BagFrames
+from head_body_pose.io.bags.reader import Bag
+from head_body_pose.io.bags.topics import CameraTopics, find_topics
+from head_body_pose.io.bags.writer import BagWriter
 from head_body_pose.settings import InputSettings
 from test.bags.recordings import (
     FRAMES,

@@ -4,11 +4,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from head_body_pose.bags.definitions import MESSAGES, as_ros2
-from head_body_pose.bags.reader import Bag
-from head_body_pose.bags.writer import record_of
 from head_body_pose.commands.main import main
-from head_body_pose.messages import types
+from head_body_pose.io.bags.definitions import MESSAGES, as_ros2
+from head_body_pose.io.bags.reader import Bag
+from head_body_pose.io.bags.writer import record_of
+from head_body_pose.io.messages import types
 from test.bags.recordings import (
     MCAP,
     OPTIONS,

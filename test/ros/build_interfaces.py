@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from head_body_pose.bags.definitions import FOREIGN
+from head_body_pose.io.bags.definitions import FOREIGN
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = FOREIGN | {

@@ -18,7 +18,7 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from head_body_pose.geometry.transforms import Transforms
-from head_body_pose.messages.placement import add_transforms
+from head_body_pose.io.messages.placement import add_transforms
 from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.ros.ros4hri import legal_id
 from head_body_pose.tracks import Track

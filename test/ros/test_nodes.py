@@ -18,7 +18,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from benchmarks.datasets import open_sequence
 from head_body_pose.commands.main import main
-from head_body_pose.messages.images import to_bgr
+from head_body_pose.io.messages.images import to_bgr
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.tracks import Track

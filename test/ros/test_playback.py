@@ -17,13 +17,13 @@ pytest.importorskip("yolo_msgs", reason="the test messages are not built: run `m
 from head_body_pose_msgs.msg import Attention, Orientations
 from rosgraph_msgs.msg import Clock
 
-from head_body_pose.bags.records import Record, Topic
-from head_body_pose.bags.writer import BagWriter
 from head_body_pose.commands.main import main
 from head_body_pose.evaluation.rows import read_rows
-from head_body_pose.messages import types
+from head_body_pose.io.bags.records import Record, Topic
+from head_body_pose.io.bags.writer import BagWriter
+from head_body_pose.io.files.footage import VideoFile
+from head_body_pose.io.messages import types
 from head_body_pose.orientation.world import ANGLES
-from head_body_pose.recordings.footage import VideoFile
 from head_body_pose.ros.interfaces import MESSAGES, message_type
 from test.ros.camera import Camera, header_at
 from test.ros.conftest import installed

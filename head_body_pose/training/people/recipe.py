@@ -71,8 +71,8 @@ def _feathered(folder: Path) -> Iterator[Cutout]:
 
 def _rendered(corpus: Corpus) -> Iterator[Cutout]:
     if not (folder := corpus.work / "cutouts").exists():
-        from head_body_pose.rendering.renderer import Renderer
-        from head_body_pose.rendering.stills import render_stills
+        from head_body_pose.training.rendering.renderer import Renderer
+        from head_body_pose.training.rendering.stills import render_stills
 
         renderer, wardrobe = Renderer(corpus.bodies), corpus.wardrobe(validation=False)
         partial = folder.with_suffix(".part")

@@ -1,0 +1,1 @@
+"""What comes in and goes out: files, ROS messages and bags. Imports no ROS."""

@@ -1,0 +1,110 @@
+"""A bag of any kind: a ROS 2 folder, one of its files, or a ROS 1 file."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from rosbags.serde import SerdeError
+from rosbags.typesys import TypesysError
+from rosbags.typesys.store import Typestore
+
+from head_body_pose.errors import InputError
+from head_body_pose.io.bags.definitions import types_for
+from head_body_pose.io.bags.records import Record, Topic
+from head_body_pose.io.bags.storage import Storage
+from head_body_pose.io.files.bag_files import bag_files, storage_suffix
+from head_body_pose.io.files.yaml_files import read_mapping
+
+MOST_LISTED = 40
+
+
+class Bag:
+    """Close it, to remove the unpacked copies of compressed files."""
+
+    def __init__(
+        self, path: Path, complain: Callable[[str], None], packages: Sequence[Path] = ()
+    ) -> None:
+        self.path, self.files, self._packages = path, bag_files(path), packages
+        self._complain = complain
+        self._cleanup = ExitStack()
+        self._stores = dict[Topic, Typestore]()
+        if not (path.exists() and self.files):
+            raise InputError(f"{path}: no such bag, or no .mcap, .db3 or .bag file in it")
+        if path.is_dir() and storage_suffix(self.files[0]) != ".bag":
+            self._check_complete(path / "metadata.yaml")
+        self._storages = [Storage(file, self._cleanup, complain) for file in self.files]
+        self.counts: Counter[Topic] = Counter()
+        for storage in self._storages:
+            self.counts.update(storage.counts)
+
+    def _check_complete(self, metadata: Path) -> None:
+        try:
+            listed = read_mapping(metadata)["rosbag2_bagfile_information"]["relative_file_paths"]
+        except (InputError, KeyError, OSError, TypeError):
+            self._complain(f"{metadata} is missing or damaged; reading the files that are there")
+            return
+        there = {file.name.removesuffix(".zstd") for file in self.files}
+        for name in (Path(one).name.removesuffix(".zstd") for one in listed):
+            if name not in there:
+                self._complain(f"{self.path} lacks its file {name}; reading the others")
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def topics(self, types: Collection[str]) -> list[str]:
+        """Of these types, that hold messages."""
+        return sorted(
+            {one.name for one, count in self.counts.items() if count and one.type in types}
+        )
+
+    def count(self, name: str) -> int:
+        return sum(count for topic, count in self.counts.items() if topic.name == name)
+
+    def contents(self) -> str:
+        """For a message that ends with what the bag does have."""
+        types = {topic.name: topic.type for topic in self.counts}
+        lines = [
+            f"\n  {name} ({types[name]}, {self.count(name)} messages)" for name in sorted(types)
+        ]
+        more = f"\n  and {len(lines) - MOST_LISTED} more" if len(lines) > MOST_LISTED else ""
+        return f"Its topics are:{''.join(lines[:MOST_LISTED])}{more}" if lines else "It is empty."
+
+    def records(self, names: Collection[str]) -> Iterator[Record]:
+        for storage in self._storages:
+            yield from storage.records(names)
+
+    def types_of(self, topic: Topic) -> Typestore:
+        if topic not in self._stores:
+            try:
+                self._stores[topic] = types_for(topic.type, topic.definition, self._packages)
+            except TypesysError as error:
+                raise InputError(
+                    f"{self.path}: cannot read the definition of {topic.type}"
+                ) from error
+        return self._stores[topic]
+
+    def messages(self, names: Collection[str]) -> Iterator[tuple[str, int, Any]]:
+        """Topic, time of recording and message. One that cannot be read is None, and is named."""
+        for topic, time, data in self.records(names):
+            store, message = self.types_of(topic), None
+            try:
+                read = store.deserialize_ros1 if topic.ros1 else store.deserialize_cdr
+                message = read(data, topic.type)
+            except (SerdeError, KeyError, ValueError):
+                self._complain(f"a message on {topic.name} is damaged, or not a {topic.type}")
+            if topic.ros1 and hasattr(message, "K"):  # ROS 1's CameraInfo has capitals
+                vars(message).update({name.lower(): getattr(message, name) for name in "DKP"})
+            yield topic.name, time, message
+
+    def first(self, name: str) -> Any:
+        return next((message for _, _, message in self.messages([name]) if message), None)
+
+    def rate(self, name: str) -> float:
+        """Messages a second, at the start."""
+        times = [record.time for record in islice(self.records([name]), 20)]
+        return 1e9 * (len(times) - 1) / (times[-1] - times[0]) if times[-1] > times[0] else 30.0

@@ -1,0 +1,83 @@
+"""Which of a bag's topics belong to the camera."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import dataclass
+
+from head_body_pose.errors import InputError
+from head_body_pose.io.bags.reader import Bag
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.images import is_depth
+
+NONE = "none"
+
+
+@dataclass(frozen=True)
+class CameraTopics:
+    """Empty for one that is to be found, or that the bag lacks."""
+
+    image: str = ""
+    camera_info: str = ""
+    tracks: str = ""
+    depth: str = ""
+
+
+def choose(bag: Bag, role: str, named: str, usable: list[str], likely: list[str]) -> str:
+    """The topic that was `named`, else the only `likely` one."""
+    if named == NONE and role != "image":
+        return ""
+    if named:
+        same = [name for name in usable if name.lstrip("/") == named.lstrip("/")]
+        if not same:
+            raise InputError(f"{bag.path} has no {role} messages on {named}. {bag.contents()}")
+        return same[0]
+    if len(likely) > 1:
+        choices = "".join(f"\n  {name} ({bag.count(name)} messages)" for name in likely)
+        option = f"--{role.replace('_', '-')}-topic"
+        raise InputError(f"{bag.path} has several {role} topics; choose with {option}:{choices}")
+    return likely[0] if likely else ""
+
+
+def image_topics(bag: Bag) -> list[str]:
+    """Of cameras: not depth, our overlay, or the compressed twin of a raw topic."""
+    names = bag.topics(types.IMAGES)
+    return [
+        name
+        for name in names
+        if posixpath.basename(name) != "overlay"
+        and not (name.endswith("/compressed") and posixpath.dirname(name) in names)
+        and not is_depth(bag.first(name))
+    ]
+
+
+def find_topics(bag: Bag, named: CameraTopics) -> CameraTopics:
+    image = choose(bag, "image", named.image, bag.topics(types.IMAGES), image_topics(bag))
+    if not (image and (first := bag.first(image))):
+        raise InputError(f"{bag.path} has no camera images. {bag.contents()}")
+
+    def of_this_camera(names: list[str]) -> list[str]:
+        frames = (
+            getattr(getattr(bag.first(name), "header", None), "frame_id", None) for name in names
+        )
+        return [name for name, frame in zip(names, frames) if frame == first.header.frame_id]
+
+    calibrations, depths = bag.topics(types.CALIBRATIONS), bag.topics(types.DEPTHS)
+    beside = posixpath.join(posixpath.dirname(image.removesuffix("/compressed")), "camera_info")
+    likely = [beside] if beside in calibrations else of_this_camera(calibrations)
+    aligned = of_this_camera(
+        [name for name in depths if name != image and is_depth(bag.first(name))]
+    )
+    trackers = [
+        name
+        for name in bag.topics(types.TRACKS)
+        if name not in bag.topics([types.IDS]) or name.endswith("bodies/tracked")
+    ]
+    # A tracker need not name the camera's frame, but one that names another's is not ours.
+    own = of_this_camera(trackers) or (trackers if len(image_topics(bag)) < 2 else [])
+    return CameraTopics(
+        image,
+        choose(bag, "camera_info", named.camera_info, calibrations, likely),
+        choose(bag, "tracks", named.tracks, trackers, own),
+        choose(bag, "depth", named.depth, depths, aligned),
+    )

@@ -1,0 +1,96 @@
+"""Gathers one camera's messages into frames. The nodes and the bag reader both feed it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from head_body_pose.errors import InputError
+from head_body_pose.frames import Frame, check_depth
+from head_body_pose.io.messages.images import Converter, to_bgr, to_metres
+from head_body_pose.io.messages.inputs import lens_of, nanoseconds_of, stamp_of
+from head_body_pose.io.messages.pairing import TOLERANCE, Pairing
+from head_body_pose.io.messages.placement import Lookup, Placement, Surroundings
+from head_body_pose.io.messages.regions import BodyRegions
+from head_body_pose.io.messages.trackers import tracks_of
+from head_body_pose.io.messages.types import is_rectified
+from head_body_pose.settings import InputSettings
+
+KEPT = 32  # calibrations and depth images: a second's worth, for tracks that come late
+Pair = tuple[Any, Any]  # an image, and its people: None if our own tracker is to find them
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What a frame's output messages need to know of its input."""
+
+    nanoseconds: int  # the stamp, exactly
+    placement: Placement
+
+
+class Intake:
+    def __init__(
+        self, settings: InputSettings, convert: Converter, complain: Callable[[str], None]
+    ) -> None:
+        self.own_tracker, self.image_topic = False, ""
+        self.pairing, self.surroundings = Pairing(), Surroundings(settings, complain)
+        self.calibrations: deque[Any] = deque(maxlen=KEPT)
+        self.depths: deque[Any] = deque(maxlen=KEPT)
+        self._regions, self._convert, self._complain = BodyRegions(), convert, complain
+
+    def add_image(self, message: Any) -> list[Pair]:
+        """The pairs that this completes, oldest first."""
+        return [(message, None)] if self.own_tracker else self.pairing.add_image(message)
+
+    def add_people(self, message: Any) -> list[Pair]:
+        complete = self._regions.add_ids(message) if hasattr(message, "ids") else [message]
+        return [pair for people in complete for pair in self.pairing.add_people(people)]
+
+    def add_region(self, body: str, message: Any) -> list[Pair]:
+        complete = self._regions.add_region(body, message)
+        return [pair for people in complete for pair in self.pairing.add_people(people)]
+
+    def frame(self, pair: Pair, settings: InputSettings, lookup: Lookup, number: int = 0) -> Frame:
+        (message, people), stamp = pair, stamp_of(pair[0])
+        if stamp == 0:
+            self._complain("images are stamped zero, so each is estimated alone")
+        image, info = to_bgr(message, self._convert), self._calibration(stamp)
+        camera_frame = message.header.frame_id
+        placement = self.surroundings.place(camera_frame, settings.target_frame, stamp, lookup)
+        tracks = None
+        if people is not None:
+            camera_from = partial(self.surroundings.camera_from, camera_frame, stamp, lookup)
+            tracks = tracks_of(people, camera_from, settings.person_classes, image.shape)
+        lens = info and lens_of(info, settings.rectified or is_rectified(self.image_topic))
+        return Frame(
+            stamp=stamp,
+            image=image,
+            tracks=tracks,
+            lens=lens and lens.scaled_to(image.shape[1], len(image)),
+            camera_pose=placement.camera_pose,
+            depth=self._depth(stamp, image),
+            targets=self.surroundings.targets(placement, stamp, lookup),
+            number=number,
+            origin=Origin(nanoseconds_of(message), placement),
+        )
+
+    def _calibration(self, stamp: float) -> Any:
+        known = list(self.calibrations)  # a copy, since another thread may add to them
+        earlier = (info for info in reversed(known) if stamp_of(info) <= stamp + TOLERANCE)
+        return next(earlier, known[-1] if known else None)
+
+    def _depth(self, stamp: float, image: np.ndarray) -> np.ndarray | None:
+        nearest = min(list(self.depths), key=lambda one: abs(stamp_of(one) - stamp), default=None)
+        if nearest is None or abs(stamp_of(nearest) - stamp) > TOLERANCE:
+            return None
+        try:
+            check_depth(depth := to_metres(nearest), image)
+        except InputError as error:
+            self._complain(f"depth left out: {error}")
+            return None
+        return depth
