@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.datasets import DATA, print_table
 from head_body_pose.features.hog import face_vector
+from head_body_pose.features.loading import load_features
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.gllim.estimator import Gllim
 from head_body_pose.models import store
@@ -77,7 +78,7 @@ def main() -> None:
     faces = prima.head * (1, 1, FACE_MARGIN)
     prima, frame = replace(prima, head=faces), Patch.of_box(prima.box[:1], np.eye(2))
     detectors = {
-        kind: store.ModelFolder(store.PACKAGED, kind).features() for kind in ("hog", "network")
+        kind: load_features(store.ModelFolder(store.PACKAGED, kind)) for kind in ("hog", "network")
     }
     heads = [
         np.array(

@@ -12,8 +12,8 @@ from head_body_pose.geometry.angles import rotation_of
 from head_body_pose.geometry.boxes import centre_of, size_of
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.geometry.sight import sights_through
-from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.pipeline import Result
+from head_body_pose.tracks import HeadBox
 
 BODY_COLOUR, HEAD_COLOUR, BRIDGED_COLOUR = (80, 220, 60), (0, 210, 255), (160, 160, 160)
 FOCUS_COLOUR, GROUP_COLOUR = (205, 80, 255), (50, 100, 255)

@@ -9,19 +9,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from head_body_pose.adaptation.control import SceneControl
 from head_body_pose.attention.stage import Attention, AttentionStage
+from head_body_pose.features.loading import load_features
 from head_body_pose.frames import Frame, View, check_frame
 from head_body_pose.geometry.camera import Lens
-from head_body_pose.heads.tracker import HeadBox, HeadTracker, OpenHead
-from head_body_pose.models.store import ModelFolder
+from head_body_pose.heads.tracker import HeadTracker, OpenHead
+from head_body_pose.models.store import PEOPLE, ModelFolder
 from head_body_pose.orientation.estimator import Estimator
 from head_body_pose.orientation.evidence import Observer
+from head_body_pose.orientation.predictors import Predictors
 from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
+from head_body_pose.people.detector import PersonDetector
 from head_body_pose.people.finder import PeopleFinder
-from head_body_pose.scene_control import SceneControl
 from head_body_pose.settings import Settings
-from head_body_pose.tracks import Track
+from head_body_pose.tracks import HeadBox, Track
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +42,10 @@ class Pipeline:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.models = ModelFolder.of(self.settings)
-        self._features, self._predictors = self.models.features(), self.models.predictors()
-        self.finder = PeopleFinder(self.models.person_detector, self._view)
+        self._features, self._predictors = load_features(self.models), Predictors.load(self.models)
+        self.finder = PeopleFinder(
+            lambda: PersonDetector(self.models.path / PEOPLE, self.models.runtime), self._view
+        )
         self._heads = HeadTracker(self.settings.head_lag)
         self.observer, self._estimator = Observer(self._predictors), Estimator()
         self._attention = AttentionStage()

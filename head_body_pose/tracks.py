@@ -42,6 +42,16 @@ class Track:
         return None
 
 
+@dataclass(frozen=True, eq=False)
+class HeadBox:
+    """The head of one track."""
+
+    track: Track
+    box: np.ndarray  # x1, y1, x2, y2 in pixels: a square, from chin to hair
+    score: float  # the detector's, from 0 to 1; 0 where bridged
+    detected: bool  # else bridged from other frames
+
+
 def _is_same_person(before: np.ndarray, now: np.ndarray, seconds: float) -> bool:
     (a1, b1, a2, b2), (x1, y1, x2, y2) = before.tolist(), now.tolist()
     heights = b2 - b1, y2 - y1

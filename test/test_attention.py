@@ -13,10 +13,9 @@ from head_body_pose.attention.targets import Target
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import direction_of, rotation_of, wrap
 from head_body_pose.geometry.ranging import Source
-from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.io.files.target_files import read_targets
 from head_body_pose.orientation.world import Orientation
-from head_body_pose.tracks import Track
+from head_body_pose.tracks import HeadBox, Track
 
 CAMERA = np.array([0.0, 0.0, 1.6])
 BOX = np.array([0.0, 0, 50, 150])

@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 
 from head_body_pose.errors import InputError
+from head_body_pose.features.loading import load_features
 from head_body_pose.io.files.camera_files import read_camera_pose, read_lens
 from head_body_pose.io.files.footage import Footage
 from head_body_pose.io.files.people_files import read_tracks
 from head_body_pose.models import store
+from head_body_pose.orientation.predictors import Predictors
 
 
 @pytest.fixture
@@ -95,10 +97,10 @@ def test_models_of_a_later_format_or_cut_short_are_refused(tmp_path):
     arrays = dict(np.load(path))
     np.savez(path, **arrays | {"format_version": 99})
     with pytest.raises(InputError, match="format 99"):
-        store.ModelFolder(tmp_path, "network").predictors()
+        Predictors.load(store.ModelFolder(tmp_path, "network"))
     for damaged in (path, path.with_name("body.onnx")):
         damaged.write_bytes(damaged.read_bytes()[:1000])
     with pytest.raises(InputError, match="not a model"):
-        store.ModelFolder(tmp_path, "network").predictors()
+        Predictors.load(store.ModelFolder(tmp_path, "network"))
     with pytest.raises(InputError, match=r"body\.onnx"):
-        store.ModelFolder(tmp_path, "network").features()
+        load_features(store.ModelFolder(tmp_path, "network"))

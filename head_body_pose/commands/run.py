@@ -14,6 +14,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from head_body_pose import __version__, overlay
+from head_body_pose.adaptation.control import check_replaceable
 from head_body_pose.commands.arguments import settings_from
 from head_body_pose.commands.main import prepare_process
 from head_body_pose.commands.outputs import LOG, Complaints, csv_rows, protect_inputs
@@ -24,7 +25,6 @@ from head_body_pose.io.files.footage import VideoFile
 from head_body_pose.io.files.results import SEQUENCE_COLUMNS, result_rows
 from head_body_pose.models.store import PEOPLE
 from head_body_pose.pipeline import Pipeline, Result
-from head_body_pose.scene_control import check_replaceable
 from head_body_pose.settings import InputSettings, Settings
 
 BAG_SUFFIXES = ("", ".mcap", ".db3")

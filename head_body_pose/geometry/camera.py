@@ -103,6 +103,14 @@ class CameraPose:
     world_from_camera: np.ndarray
     position: np.ndarray
     fixed_world: bool = True  # false if that world rides on the robot, whose motion is then unknown
+    # Above zero where the pose is a guess across a gap in the odometry.
+    position_sigma: float = 0.0  # metres
+    heading_sigma: float = 0.0  # radians; infinite once the guess says nothing
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the pose still tells which way is up, but no longer where the world is."""
+        return self.heading_sigma == math.inf
 
     @property
     def matrix(self) -> np.ndarray:

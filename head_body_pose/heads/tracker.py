@@ -15,20 +15,12 @@ from head_body_pose.geometry.boxes import square_box
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.heads.graph import ShortestPath
 from head_body_pose.heads.links import UNSHIFTED, Candidate, link_costs, surroundings
-from head_body_pose.tracks import Track, TrackStates
+from head_body_pose.tracks import HeadBox, Track, TrackStates
 
 REACH = 0.45  # seconds
 MISS_COST = -math.log(0.01)
 RESTART_COST = 3.0
 _TOP_MIDDLE = np.array([0.0, -0.5])
-
-
-@dataclass(frozen=True, eq=False)
-class HeadBox:
-    track: Track
-    box: np.ndarray  # a square, from chin to hair
-    score: float  # the detector's, from 0 to 1; 0 where bridged
-    detected: bool  # else bridged from other frames
 
 
 @dataclass(frozen=True, eq=False)

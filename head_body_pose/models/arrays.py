@@ -8,13 +8,14 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 
 from head_body_pose.errors import InputError
 
 FORMAT_VERSION = 1
+Content = TypeVar("Content")
 
 
 def _flatten(model: Any, prefix: str = "") -> dict[str, Any]:
@@ -51,14 +52,15 @@ def save(content: Any, path: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def load(kind: type, path: Path, what: str = "a model") -> Any:
+def load(kind: type[Content], path: Path, what: str = "a model") -> Content:
+    """The dataclass that `save` wrote. `what` names it in errors."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
             version = arrays["format_version"]
             if version == FORMAT_VERSION:
-                return _rebuild(kind, arrays)
+                return cast(Content, _rebuild(kind, arrays))
     except (EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: not {what} of head_body_pose, or a damaged one") from error
     raise InputError(f"{path} has format {version}; this release reads format {FORMAT_VERSION}")

@@ -13,10 +13,10 @@ from head_body_pose.geometry.angles import direction_of
 from head_body_pose.geometry.boxes import intersection, size_of, square_box, square_of
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.geometry.ranging import Range
-from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.orientation.calibration import WIDTH_PER_SPREAD
 from head_body_pose.orientation.places import Places
 from head_body_pose.orientation.predictors import FACE_LIMIT, Predictors, refine
+from head_body_pose.tracks import HeadBox
 
 # Under these probabilities a crop holds no person, or no head: 0.2% of validation people are.
 PRESENT = np.array([0.4, 0.2])

@@ -11,6 +11,8 @@ from head_body_pose.features.interface import Description, Features
 from head_body_pose.geometry.angles import direction_of, wrap
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.gllim.model import Inverse, Mixture
+from head_body_pose.models import arrays
+from head_body_pose.models.store import PREDICTORS, ModelFolder
 from head_body_pose.orientation.calibration import Calibration
 
 FACE_LIMIT = np.radians(125)  # GLLiM learns from heads that are turned no further
@@ -67,6 +69,11 @@ class Predictors:
     body: YawPredictor
     head: YawPredictor
     face: FacePredictor
+
+    @classmethod
+    def load(cls, models: ModelFolder) -> Predictors:
+        """Those that go with the folder's kind of features."""
+        return arrays.load(cls, models.path / models.kind / PREDICTORS)
 
 
 def face_cues(faces: Mixture, heads: YawReading) -> np.ndarray:

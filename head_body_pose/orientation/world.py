@@ -11,8 +11,8 @@ import numpy as np
 from head_body_pose.geometry.angles import direction_of, rotation_of
 from head_body_pose.geometry.camera import CameraPose
 from head_body_pose.geometry.ranging import Source, head_covariances
-from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.orientation.evidence import Evidence
+from head_body_pose.tracks import HeadBox
 
 ANGLES = ("body_yaw", "head_yaw", "head_pitch", "head_roll")
 BASELINES = ("unadapted_body_yaw", "unadapted_head_yaw", "walking_yaw")

@@ -15,7 +15,6 @@ from sensor_msgs.msg import Image
 
 from head_body_pose import overlay
 from head_body_pose.frames import View
-from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
 from head_body_pose.io.bags.definitions import serialised
 from head_body_pose.io.messages import types
@@ -34,6 +33,7 @@ from head_body_pose.ros.subscriptions import MatchedSubscription
 from head_body_pose.ros.transforms import TransformListener
 from head_body_pose.ros.worker import NewestWins
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
+from head_body_pose.tracks import HeadBox
 
 
 class PerceptionWork:
@@ -124,7 +124,14 @@ class PerceptionWork:
             for _, cause in view.skipped:
                 self._health.problem(f"person skipped: {cause}")
             if "heads" not in self._stages:
-                self._orient(view, head_boxes_of(pair[1], view))
+                self._orient(
+                    view,
+                    [
+                        head
+                        for head in head_boxes_of(pair[1], view.frame.tracks or [])
+                        if head.track in view.tracks
+                    ],
+                )
                 return
             for due, heads in pipeline.track_heads(view):
                 if self._head_boxes.get_subscription_count():

@@ -12,7 +12,7 @@ from head_body_pose_msgs.srv import AdaptationFile
 from rclpy.node import Node
 from std_srvs.srv import SetBool, Trigger
 
-from head_body_pose.scene_control import SceneControl
+from head_body_pose.adaptation.control import SceneControl
 
 
 def offer_scene_services(

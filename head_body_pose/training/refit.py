@@ -82,7 +82,7 @@ def refit(
         order = labelled.answers["frame"][rows].argsort(kind="stable").argsort()
         folds, about = FOLDS - order * (FOLDS + 1) // len(rows), "the last fifth of the recording"
 
-    before = pipeline.models.predictors()
+    before = Predictors.load(pipeline.models)
     seen = _see(pipeline, labelled, rows[folds > 0], folds[folds > 0], frames, rng)
     body = _refit_yaw(before.body, seen.bodies, seen.angles[:, 0], seen.folds)
     head = _refit_yaw(before.head, seen.heads, seen.angles[:, 1], seen.folds)

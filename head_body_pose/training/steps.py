@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from head_body_pose.features.loading import load_features
 from head_body_pose.models import arrays, store
 from head_body_pose.training import preflight
 from head_body_pose.training.corpus import Corpus
@@ -67,7 +68,7 @@ def train_hog_detector(corpus: Corpus, out: Path, seed: int) -> None:
 def describe(corpus: Corpus, out: Path, kind: str, seed: int, head: bool) -> tuple[Seen, Seen]:
     """Training and validation features. The latter set the intervals, so they are nearly all of
     photographs: the networks know rendered people far better than any that a robot will meet."""
-    features, rng = store.ModelFolder(out, kind).features(), np.random.default_rng([seed, head])
+    features, rng = load_features(store.ModelFolder(out, kind)), np.random.default_rng([seed, head])
     coco, rendered = corpus.coco(), corpus.rendered("heads" if head else "bodies")
     if head:
         coco = coco[(coco.head[:, 2] > 9) & (coco.pose_error[:, 0] < ROUGHEST_LABEL)]

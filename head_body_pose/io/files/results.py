@@ -42,7 +42,8 @@ def result_rows(result: Result) -> Iterator[dict[str, str]]:
         values = dict(zip(CORNERS, track.box.tolist()))
         if (row := rows.get(track)) is not None:
             camera = frame.camera_pose
-            values |= values_of(result.people[row], camera or LEVEL_POSE, camera is not None)
+            has_headings = camera is not None and not camera.is_lost
+            values |= values_of(result.people[row], camera or LEVEL_POSE, has_headings)
             cells |= {"focus": as_text(attention.foci[row]), "group": groups.get(track.id, "")}
             if not math.isnan(chance := attention.probabilities[row, 0]):
                 cells["p_camera"] = f"{chance:.4f}"

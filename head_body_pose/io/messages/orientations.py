@@ -12,11 +12,10 @@ from head_body_pose.frames import check_crowd
 from head_body_pose.geometry.camera import CameraPose
 from head_body_pose.geometry.ranging import Source
 from head_body_pose.geometry.transforms import matrix_of
-from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.io.messages.inputs import box_of, pose_values, vector_of
 from head_body_pose.io.messages.placement import Placement
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
-from head_body_pose.tracks import Track
+from head_body_pose.tracks import HeadBox, Track
 
 
 def read_orientations(message: Any) -> tuple[list[Orientation], CameraPose, Placement]:

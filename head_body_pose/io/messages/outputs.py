@@ -12,13 +12,12 @@ from head_body_pose.attention.relations import Relation
 from head_body_pose.attention.stage import Attention
 from head_body_pose.geometry.angles import direction_of, quaternion_of, rotation_of
 from head_body_pose.geometry.camera import LEVEL_POSE
-from head_body_pose.heads.tracker import HeadBox
 from head_body_pose.io.messages.inputs import nanoseconds_of
 from head_body_pose.io.messages.intake import Origin
 from head_body_pose.io.messages.placement import Placement
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
 from head_body_pose.pipeline import Result
-from head_body_pose.tracks import Track
+from head_body_pose.tracks import HeadBox, Track
 
 LEAST_PROBABILITY = 0.01
 Builder = Callable[..., Any]  # a message from its type, such as `std_msgs/msg/Header`, and fields

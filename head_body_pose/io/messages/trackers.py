@@ -7,12 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from head_body_pose.errors import InputError
-from head_body_pose.frames import View, check_crowd
-from head_body_pose.geometry.boxes import size_of
-from head_body_pose.heads.tracker import HeadBox
+from head_body_pose.frames import check_crowd
 from head_body_pose.io.messages.inputs import box_of, vector_of
-from head_body_pose.tracks import Track
+from head_body_pose.tracks import HeadBox, Track
 
 # The 4x4 camera_from_frame for a frame's name, or None where that is unknown.
 CameraFrom = Callable[[str], np.ndarray | None]
@@ -84,12 +81,9 @@ def tracks_of(
     return [_own(person, message.spatial_frame, camera_from) for person in people]
 
 
-def head_boxes_of(message: Any, view: View) -> list[HeadBox]:
-    """For the usable tracks of a view that was made from this message."""
-    given, heads = dict(zip(view.frame.tracks or (), message.heads)), []
-    for track in view.tracks:
-        box = box_of(given[track].head)
-        if not (np.isfinite(box).all() and (size_of(box) > 0).all()):
-            raise InputError(f"the head box of {track.id!r} is empty or not a finite number")
-        heads.append(HeadBox(track, box, given[track].score, given[track].detected))
-    return heads
+def head_boxes_of(message: Any, tracks: list[Track]) -> list[HeadBox]:
+    """The heads in a HeadBoxes message, given its tracks."""
+    return [
+        HeadBox(track, box_of(one.head), one.score, one.detected)
+        for track, one in zip(tracks, message.heads)
+    ]
