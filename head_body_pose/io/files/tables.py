@@ -13,11 +13,13 @@ from head_body_pose.errors import InputError
 
 SEPARATORS = ",;\t| "
 PREAMBLE_LINES = 30
+FEWEST_CELLS = 6  # of a row without a header: a frame, an id and a box
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _KNOWN_COLUMN = re.compile(r"x1?|(bb_)?left|(body|head)_(yaw|pitch|roll|heading)")
 
 
 def read_text(path: Path) -> str:
+    """UTF-8, with or without Windows' mark."""
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -27,6 +29,7 @@ def read_text(path: Path) -> str:
 
 
 def column_name(cell: str) -> str:
+    """A header's cell as we spell columns."""
     return re.sub(r"[\s-]+", "_", cell.strip().lstrip("#").strip().lower())
 
 
@@ -46,11 +49,14 @@ def from_text(cell: str) -> str:
 
 @dataclass(frozen=True)
 class Row:
+    """One line of a table, by column."""
+
     place: str  # file and line, for messages
     cells: dict[str, str]
     decimal_comma: bool
 
     def text(self, column: str) -> str:
+        """Empty for a column that the table lacks."""
         return self.cells.get(column, "")
 
     def number(self, column: str) -> float:
@@ -88,11 +94,10 @@ def read_table(
                     raise InputError(
                         f"{path}, line {start + 1}: two columns are named {repeated[0]}"
                     )
-                return _rows(path, lines, start + 1, separator, names)
+                return _rows(path, lines, start + 1, separator, names, len(names))
             if header_of and (implied := header_of(cells)):
-                return _rows(
-                    path, lines, start, separator, implied + [""] * (len(cells) - len(implied))
-                )
+                names = implied + [""] * (len(cells) - len(implied))
+                return _rows(path, lines, start, separator, names, FEWEST_CELLS)
     wanted = " or ".join(", ".join(columns) for columns in choices)
     raise InputError(f"{path}: found no table with the columns {wanted}, and a box or an angle")
 
@@ -102,7 +107,7 @@ def _split(lines: list[str], separator: str) -> csv._reader:  # type: ignore[nam
 
 
 def _rows(
-    path: Path, lines: list[str], start: int, separator: str, names: list[str]
+    path: Path, lines: list[str], start: int, separator: str, names: list[str], needed: int
 ) -> Iterator[Row]:
     reader, place = _split(lines[start:], separator), f"{path}, line {start + 1}"
     try:
@@ -111,7 +116,7 @@ def _rows(
             if not any(cells) or cells[0].startswith("# ") or _repeats(cells, names):
                 continue
             place = f"{path}, line {start + reader.line_num}"
-            if any(cells[len(names) :]) or any(names[len(cells) :]):
+            if any(cells[len(names) :]) or any(names[len(cells) : needed]):
                 raise InputError(
                     f"{place} has {len(cells)} cells, but the table has {len(names)} columns"
                 )
