@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from head_body_pose.errors import InputError
+from head_body_pose.geometry.distortion import PINHOLE_COUNTS, standard_distortion
 from head_body_pose.geometry.radial import radial_profile
 from head_body_pose.geometry.transforms import rigid
 
-COEFFICIENT_COUNTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
 LEVEL_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 # OpenCV's default of five iterations leaves degrees of error at the edge of a wide lens.
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-6)
@@ -21,7 +21,7 @@ _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # merged 
 
 @dataclass(frozen=True, eq=False)
 class Lens:
-    """Intrinsics as in `sensor_msgs/CameraInfo`."""
+    """Intrinsics as in `sensor_msgs/CameraInfo`, in pixels. The forms that drivers send will do."""
 
     width: int
     height: int
@@ -31,19 +31,21 @@ class Lens:
     calibrated: bool = True
 
     def __post_init__(self) -> None:
-        values = np.append(self.matrix, self.distortion)
-        if (
-            not np.isfinite(values).all()
-            or min(*np.diag(self.matrix), self.width, self.height) <= 0
-        ):
+        matrix = np.asarray(self.matrix, float)
+        distortion = np.asarray(self.distortion, float).ravel()
+        if matrix.shape != (3, 3) or not np.isfinite(np.append(matrix, distortion)).all():
+            raise InputError("the calibration needs a 3x3 matrix, and finite numbers")
+        if matrix[2, :2].any() and not matrix[:2, 2].any():  # as MATLAB and Eigen store it
+            matrix = matrix.T
+        if min(matrix[0, 0], matrix[1, 1], self.width, self.height) <= 0:
+            raise InputError("the calibration needs a size and positive focal lengths")
+        if matrix[1, 0] or matrix[2].tolist() != [0, 0, 1]:
             raise InputError(
-                "the calibration needs finite numbers, a size and positive focal lengths"
+                f"the camera matrix is {matrix.ravel().tolist()}; "
+                "it should be fx, 0, cx, 0, fy, cy, 0, 0, 1"
             )
-        if self.distortion.any() and len(self.distortion) > COEFFICIENT_COUNTS.get(self.model, 0):
-            raise InputError(
-                f"cannot use distortion model {self.model!r} with {len(self.distortion)} "
-                f"coefficients; the models and their counts are {COEFFICIENT_COUNTS}"
-            )
+        model, distortion = standard_distortion(self.model, distortion)
+        vars(self).update(matrix=matrix, distortion=distortion, model=model)
 
     @classmethod
     def assumed(cls, width: int, height: int, field_of_view: float) -> Lens:
@@ -61,7 +63,15 @@ class Lens:
             )
         return self.resized(width, height)
 
+    def cropped(self, left: int, top: int, width: int, height: int) -> Lens:
+        """The lens for this part of the image."""
+        if (left, top, width, height) == (0, 0, self.width, self.height):
+            return self
+        shift = np.array([[0, 0, left], [0, 0, top], [0, 0, 0]])
+        return replace(self, width=width, height=height, matrix=self.matrix - shift)
+
     def resized(self, width: int, height: int) -> Lens:
+        """The lens for the image stretched to this size."""
         if (width, height) == (self.width, self.height):
             return self
         x, y = width / self.width, height / self.height
@@ -71,8 +81,8 @@ class Lens:
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """(..., 2) box coordinates to (..., 3) unit vectors in the optical frame."""
         points = np.asarray(pixels, float).reshape(-1, 2) - 0.5  # OpenCV counts from centres
-        terms = np.zeros(8)
-        terms[: len(self.distortion)] = self.distortion[:8]
+        terms = np.zeros(PINHOLE_COUNTS[-1])
+        terms[: len(self.distortion)] = self.distortion
         if self.model == "equidistant":
             rays = radial_profile(tuple(terms[:4]), fisheye=True).rays(self._on_plane(points))
         else:
@@ -114,6 +124,7 @@ class CameraPose:
 
     @property
     def matrix(self) -> np.ndarray:
+        """The 4x4 world_from_camera, in metres."""
         return rigid(self.world_from_camera, self.position)
 
     @property

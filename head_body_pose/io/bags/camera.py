@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from head_body_pose.frames import Frame
-from head_body_pose.geometry.camera import COEFFICIENT_COUNTS, Lens
+from head_body_pose.geometry.camera import Lens
+from head_body_pose.geometry.distortion import COEFFICIENT_COUNTS
 from head_body_pose.io.bags.definitions import MESSAGES
 from head_body_pose.io.bags.records import Record
 from head_body_pose.io.bags.writer import record_of
@@ -38,6 +39,7 @@ def _camera_info(header: Any, lens: Lens) -> Any:
 
 
 def camera_records(frames: Iterable[Frame], world_frame: str, jpeg: bool) -> Iterator[Record]:
+    """In the order in which a node needs them."""
     for index, frame in enumerate(frames):
         time, camera = frame.origin.nanoseconds, frame.origin.placement.camera_frame
         header, pose = MESSAGES.header(time, camera), frame.camera_pose

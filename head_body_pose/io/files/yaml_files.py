@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import yaml
+from numpy.typing import NDArray
 
 from head_body_pose.errors import InputError
 from head_body_pose.io.files.tables import read_text
@@ -23,8 +24,14 @@ class _Loader(yaml.BaseLoader):
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
+    """A file's keys and values, with every value as text."""
+    return parse_mapping(path, read_text(path))
+
+
+def parse_mapping(path: Path, text: str) -> dict[str, Any]:
+    """The same for text that was read from `path`."""
     try:
-        content = yaml.load(read_text(path), _Loader)
+        content = yaml.load(text, _Loader)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict):
@@ -34,12 +41,15 @@ def read_mapping(path: Path) -> dict[str, Any]:
 
 def numbers(
     place: object, content: dict[str, Any], key: str, count: int | None = None
-) -> np.ndarray:
+) -> NDArray[np.float64]:
     """A list, or a matrix as ROS's calibration files have it. `place` is for the message."""
     value = content.get(key)
     try:
         found = np.array(value["data"] if isinstance(value, dict) else value, float).ravel()
-        if np.isfinite(found).all() and count in (None, len(found)):
+        sides = value if isinstance(value, dict) else {}
+        stated = float(sides.get("rows", len(found))) * float(sides.get("cols", len(found)))
+        # More than is stated comes of decimal commas.
+        if np.isfinite(found).all() and count in (None, len(found)) and len(found) <= stated:
             return found
     except (KeyError, TypeError, ValueError):
         pass

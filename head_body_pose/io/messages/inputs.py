@@ -10,22 +10,27 @@ from head_body_pose.geometry.camera import Lens
 
 
 def stamp_of(message: Any) -> float:
+    """Seconds."""
     return message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
 
 
 def nanoseconds_of(message: Any) -> int:
+    """The stamp, exactly."""
     return 10**9 * message.header.stamp.sec + message.header.stamp.nanosec
 
 
 def vector_of(vector: Any) -> np.ndarray:
+    """x, y, z."""
     return np.array([vector.x, vector.y, vector.z])
 
 
 def pose_values(position: Any, turn: Any) -> np.ndarray:
+    """x, y, z in metres, then the quaternion's x, y, z, w."""
     return np.array([position.x, position.y, position.z, turn.x, turn.y, turn.z, turn.w])
 
 
 def box_of(box: Any) -> np.ndarray:
+    """x1, y1, x2, y2 in pixels."""
     return np.array([box.x1, box.y1, box.x2, box.y2])
 
 
@@ -37,10 +42,7 @@ def lens_of(info: Any, rectified: bool) -> Lens | None:
         return None
     region = info.roi
     width, height = region.width or info.width, region.height or info.height
-    matrix = matrix - [[0, 0, region.x_offset], [0, 0, region.y_offset], [0, 0, 0]]
-    lens = (
-        Lens(width, height, matrix)
-        if rectified
-        else Lens(width, height, matrix, np.array(info.d), info.distortion_model)
-    )
+    size = info.width or width, info.height or height
+    distortion = () if rectified else (np.array(info.d), info.distortion_model)
+    lens = Lens(*size, matrix, *distortion).cropped(region.x_offset, region.y_offset, width, height)
     return lens.resized(width // (info.binning_x or 1), height // (info.binning_y or 1))
