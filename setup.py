@@ -23,6 +23,7 @@ setup(
     ],
     # For pip. colcon installs none of these, so a robot keeps its distribution's.
     install_requires=[
+        "av>=14.2",
         "matplotlib>=3.5",
         "numpy>=1.21",
         "onnxruntime>=1.12",

@@ -29,6 +29,14 @@ FOREIGN = {
         "string id",
         "Detection2DArray": f"{_HEADER}, Detection2D[] detections",
     },
+    "ffmpeg_image_transport_msgs": {
+        "FFMPEGPacket": f"{_HEADER}, int32 width, int32 height, string encoding, uint64 pts, "
+        "uint8 flags, bool is_bigendian, uint8[] data",
+    },
+    "foxglove_msgs": {
+        "CompressedVideo": "builtin_interfaces/Time timestamp, string frame_id, uint8[] data, "
+        "string format",
+    },
     "hri_msgs": {
         "IdsList": f"{_HEADER}, string[] ids",
         "Gaze": f"{_HEADER}, string sender, string receiver",
@@ -89,6 +97,7 @@ MESSAGES = Messages(_build)
 
 
 def serialised(message: Any) -> bytes:
+    """As CDR, for a bag or a publisher."""
     return bytes(known_types().serialize_cdr(message, message.__msgtype__))
 
 
@@ -99,6 +108,7 @@ def has_ros2_form(topic: Topic) -> bool:
 
 
 def as_ros2(record: Record) -> Record:
+    """A record of a ROS 1 or ROS 2 bag, as ROS 2 would publish it."""
     topic = (
         record.topic._replace(type=types.TF) if record.topic.type == types.OLD_TF else record.topic
     )

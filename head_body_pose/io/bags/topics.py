@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from head_body_pose.errors import InputError
 from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.messages import types
-from head_body_pose.io.messages.images import is_depth
+from head_body_pose.io.messages.images import encoding_of, is_depth
+from head_body_pose.io.messages.video_streams import header_of
 
 NONE = "none"
 
@@ -39,35 +40,40 @@ def choose(bag: Bag, role: str, named: str, usable: list[str], likely: list[str]
     return likely[0] if likely else ""
 
 
+def _without_twins(names: list[str]) -> list[str]:
+    """One transport of each camera: the raw one, or else the first."""
+    firsts = {types.base_topic(name): name for name in sorted(names, reverse=True)}
+    return sorted(firsts.values())
+
+
 def image_topics(bag: Bag) -> list[str]:
-    """Of cameras: not depth, our overlay, or the compressed twin of a raw topic."""
-    names = bag.topics(types.IMAGES)
-    return [
+    """Of cameras: not depth or our overlay. A depth camera's infrared counts only if alone."""
+    firsts = {name: bag.first(name) for name in bag.topics(types.IMAGES)}
+    names = [
         name
-        for name in names
-        if posixpath.basename(name) != "overlay"
-        and not (name.endswith("/compressed") and posixpath.dirname(name) in names)
-        and not is_depth(bag.first(name))
+        for name, first in firsts.items()
+        if posixpath.basename(name) != "overlay" and not is_depth(first, name)
     ]
+    return _without_twins([one for one in names if encoding_of(firsts[one]) != "16UC1"] or names)
 
 
 def find_topics(bag: Bag, named: CameraTopics) -> CameraTopics:
+    """Those that are `named`, and the others of the same camera."""
     image = choose(bag, "image", named.image, bag.topics(types.IMAGES), image_topics(bag))
     if not (image and (first := bag.first(image))):
         raise InputError(f"{bag.path} has no camera images. {bag.contents()}")
 
     def of_this_camera(names: list[str]) -> list[str]:
-        frames = (
-            getattr(getattr(bag.first(name), "header", None), "frame_id", None) for name in names
-        )
-        return [name for name, frame in zip(names, frames) if frame == first.header.frame_id]
+        frames = (getattr(header_of(bag.first(name)), "frame_id", None) for name in names)
+        return [name for name, frame in zip(names, frames) if frame == header_of(first).frame_id]
 
     calibrations, depths = bag.topics(types.CALIBRATIONS), bag.topics(types.DEPTHS)
-    beside = posixpath.join(posixpath.dirname(image.removesuffix("/compressed")), "camera_info")
+    beside = types.camera_info_beside(image)
     likely = [beside] if beside in calibrations else of_this_camera(calibrations)
-    aligned = of_this_camera(
-        [name for name in depths if name != image and is_depth(bag.first(name))]
-    )
+    # `compressed` spoils depth or sends nothing, so any other transport comes first.
+    measured = [name for name in depths if name != image and is_depth(bag.first(name), name)]
+    whole = [name for name in measured if not name.endswith("/compressed")] or measured
+    aligned = of_this_camera(_without_twins(whole))
     trackers = [
         name
         for name in bag.topics(types.TRACKS)
