@@ -19,7 +19,7 @@ from head_body_pose_msgs.msg import Orientations
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
-from head_body_pose.io.files.footage import VideoFile
+from head_body_pose.io.files.video_writer import VideoFile
 from head_body_pose.io.messages.images import to_bgr
 
 FPS = 7  # vtest.avi's header wrongly says 10
@@ -58,14 +58,14 @@ def watch(
 def main(footage: Path, out: Path) -> None:
     programs = Path(get_package_prefix("head_body_pose")) / "lib" / "head_body_pose"
     player = [f"{programs}/head-body-pose", "play", str(footage), f"--fps={FPS}", "--wait=60"]
-    processes = []
+    processes, video = [], VideoFile.overlay(out, FPS)
     with ExitStack() as stack:
         for command in ([f"{programs}/head_body_pose_node"], [*player, "--loop"]):
             processes.append(stack.enter_context(subprocess.Popen(command)))
             stack.callback(processes[-1].terminate)
         rclpy.init()
         stack.callback(rclpy.try_shutdown)
-        received = watch(Node("demo"), stack.enter_context(closing(VideoFile(out, FPS))), processes)
+        received = watch(Node("demo"), stack.enter_context(closing(video)), processes)
     if not any(message.people for message in received):
         sys.exit("Nothing came out of the node.")
     print(f"0° faces the camera, and +90° the image's right. The overlay is in {out}.")

@@ -73,11 +73,12 @@ def test_an_input_is_never_overwritten(folder, capsys, target):
 
 
 def test_a_run_that_cannot_start_spares_earlier_results(folder, capsys):
-    (folder / "out.csv").write_text("earlier")
+    assert main([*RUN, "--out", "out.csv"]) == 0
+    earlier = (folder / "out.csv").read_text()
     assert main([*RUN, "--out", "out.csv", "--window", "0"]) == 2
-    assert main([*RUN, "--out", "out.csv", "--video", "no/such/folder.mp4"]) == 2
+    assert main([*RUN, "--out", "out.csv", "--video", "tracks.txt/no_folder.mp4"]) == 2
     assert "between 0.5 and 60" in capsys.readouterr().err
-    assert (folder / "out.csv").read_text() == "earlier"
+    assert (folder / "out.csv").read_text() == earlier
 
 
 def test_stills_gives_one_row_for_each_in_order_and_each_alone(folder, caplog):

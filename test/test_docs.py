@@ -13,9 +13,9 @@ import yaml
 
 from head_body_pose.commands.arguments import build_parser
 from head_body_pose.commands.main import main
-from head_body_pose.io.files.footage import VideoFile
 from head_body_pose.io.files.results import SEQUENCE_COLUMNS
 from head_body_pose.io.files.target_files import read_targets
+from head_body_pose.io.files.video_writer import VideoFile
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
 
 ROOT = Path(__file__).parents[1]

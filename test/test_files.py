@@ -82,10 +82,10 @@ def test_frames_sort_as_a_person_would_and_a_broken_one_keeps_its_number(tmp_pat
     for number in (10, 2, 1):
         cv2.imwrite(str(tmp_path / f"f{number}.png"), np.full((4, 4, 3), number, np.uint8))
     (tmp_path / "f3.png").write_text("broken")
-    assert [(number, image[0, 0, 0]) for number, image in Footage(tmp_path, 10)] == [
+    assert [(number, image[0, 0, 0]) for number, image, _ in Footage(tmp_path, 10).shots()] == [
         (1, 1),
         (2, 2),
-        (4, 10),
+        (10, 10),
     ]
     with pytest.raises(InputError, match="--fps"):
         Footage(tmp_path)

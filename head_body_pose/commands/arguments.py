@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import Action, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
 from head_body_pose import __version__
+from head_body_pose.errors import InputError
 from head_body_pose.settings import InputSettings, Settings
 
 Kind = TypeVar("Kind")
@@ -16,7 +17,42 @@ SOURCE = "a video, a folder of frames, or a bag"
 OUT_BAG = "a name that ends in .mcap or .db3 for one file, and any other for an MCAP bag's folder"
 
 
+# What describes one camera, and so may differ from source to source.
+PER_SOURCE = {"tracks", "camera", "camera_pose", "targets", "fps", "numbering", "rotation"}
+PER_SOURCE |= {"field_of_view", "load_adaptation", "person_classes", "world_frame", "target_frame"}
+PER_SOURCE |= {f"{role}_topic" for role in ("image", "camera_info", "tracks", "depth")}
+
+
+class _KeepAll(Action):
+    """Stores the last value, as is usual, and lists all of them in `given`."""
+
+    def __call__(self, _: Any, namespace: Namespace, value: Any, option: Any = None) -> None:
+        setattr(namespace, self.dest, value)
+        if self.dest in PER_SOURCE:
+            vars(namespace).setdefault("given", {}).setdefault(self.dest, []).append(value)
+
+
+def for_each_source(arguments: Namespace) -> list[Namespace]:
+    """`run`'s options for each source. One that is given once holds for all."""
+    count, given = len(arguments.sources), vars(arguments).get("given", {})
+    repeated = {name: values for name, values in given.items() if len(values) > 1}
+    for name, values in repeated.items():
+        if len(values) != count and len(set(values)) > 1:
+            raise InputError(
+                f"--{name.replace('_', '-')} is given {len(values)} times for {count} "
+                f"source{'s' * (count > 1)}; give it once, or once for each in their order"
+            )
+    if count > 1 and arguments.tracks and len(given["tracks"]) != count:
+        raise InputError("for several sources, give --tracks once for each in their order")
+    each = {name: values for name, values in repeated.items() if len(values) == count}
+    return [
+        Namespace(**vars(arguments) | {name: values[index] for name, values in each.items()})
+        for index in range(count)
+    ]
+
+
 def settings_from(arguments: Namespace, kind: type[Kind]) -> Kind:
+    """The settings of this kind that the options give, and the defaults of the rest."""
     names = {declared.name for declared in fields(kind)}  # type: ignore[arg-type]
     return kind(**{name: value for name, value in vars(arguments).items() if name in names})
 
@@ -36,11 +72,21 @@ def _add_settings(group: Any, kind: type, only: Sequence[str] = ()) -> None:
             )
 
 
+def _add_numbering(group: Any) -> None:
+    group.add_argument(
+        "--numbering",
+        choices=("auto", "names", "order"),
+        default="auto",
+        help="whether a folder's frames go by the numbers in their names, or by their order",
+    )
+
+
 def _add_footage(parser: ArgumentParser, settings: Sequence[str] = ()) -> None:
     add = (group := parser.add_argument_group("what comes with the images")).add_argument
     add("--tracks", type=Path, metavar="FILE", help="person boxes in MOTChallenge's format")
-    add("--camera", type=Path, metavar="FILE", help="a ROS calibration file")
+    add("--camera", type=Path, metavar="FILE", help="a calibration of ROS, OpenCV or Kalibr")
     add("--fps", type=float, help="the frame rate, for a folder or to overrule the video's")
+    _add_numbering(group)
     _add_settings(group, InputSettings, settings)
 
 
@@ -99,6 +145,7 @@ def _add_truth(parser: ArgumentParser) -> None:
 
 
 def _run(parser: ArgumentParser) -> None:
+    parser.register("action", None, _KeepAll)
     add = parser.add_argument
     add("sources", type=Path, nargs="+", metavar="SOURCE", help=SOURCE)
     add(
@@ -141,6 +188,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     add("--json", type=Path, metavar="FILE", help="write the scores; - prints them")
     add("--max-error", type=float, metavar="DEGREES", help="exit with 1 if a mean error is larger")
     add("--pictures", type=Path, metavar="SOURCE", help="show the worst cases from this recording")
+    _add_numbering(parser)
     _add_truth(parser)
     _add_topics(parser, ("results", "image"))
 
@@ -190,6 +238,7 @@ def _train(parser: ArgumentParser) -> None:
 
 
 def build_parser() -> ArgumentParser:
+    """Of all commands."""
     parser = ArgumentParser(
         prog="head-body-pose", description="Head and body orientation of people."
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from head_body_pose import __version__
-from head_body_pose.commands.outputs import LOG, Complaints, protect_inputs
+from head_body_pose.commands.outputs import LOG, Complaints, show
 from head_body_pose.commands.truth import truth_for
 from head_body_pose.errors import InputError
 from head_body_pose.evaluation import tables
@@ -18,9 +18,11 @@ from head_body_pose.evaluation.comparison import Comparison
 from head_body_pose.evaluation.dwell import dwell_times, spells_of
 from head_body_pose.evaluation.rows import Rows, read_rows
 from head_body_pose.io.files.bag_files import is_bag
+from head_body_pose.io.files.outputs import replace_text
 
 
 def execute(arguments: Namespace) -> int:
+    """The exit status: 1 if an error is over --max-error."""
     _check(arguments)
     complain, paths = Complaints(), arguments.results
     short = len({path.name for path in paths}) == len(paths)
@@ -40,11 +42,11 @@ def execute(arguments: Namespace) -> int:
     scores = _json({"version": __version__, "notes": list(complain.counts), "runs": content})
 
     if str(arguments.json) == "-":
-        print(scores, end="")
+        show(scores.rstrip())
     else:
         if arguments.json:
-            _write(arguments.json, scores)
-        print(
+            replace_text(arguments.json, scores)
+        show(
             tables.as_columns(
                 list(tables.overall(summaries) if runs else tables.dwells(content)), 2
             )
@@ -55,11 +57,11 @@ def execute(arguments: Namespace) -> int:
         pictures = (
             _pictures(next(iter(runs.values())), arguments, complain) if arguments.pictures else []
         )
-        _write(
+        replace_text(
             arguments.report / "index.html",
             report(runs, summaries, spells, pictures, list(complain.counts)),
         )
-        _write(arguments.report / "scores.json", scores)
+        replace_text(arguments.report / "scores.json", scores)
     return int(arguments.max_error is not None and _exceeds(summaries, arguments.max_error))
 
 
@@ -68,15 +70,6 @@ def _check(arguments: Namespace) -> None:
         raise InputError("--max-error and --pictures need --truth")
     if arguments.pictures and not arguments.report:
         raise InputError("--pictures needs --report")
-    pages = [arguments.report / name for name in ("index.html", "scores.json") if arguments.report]
-    inputs = [*arguments.results, arguments.truth, arguments.truth_tracks, arguments.pictures]
-    inputs += [
-        file
-        for path in inputs
-        if path and is_bag(path) and path.is_dir()
-        for file in path.iterdir()
-    ]
-    protect_inputs([arguments.json, *pages], inputs)
 
 
 def _results(path: Path, arguments: Namespace, complain: Complaints) -> Rows:
@@ -97,9 +90,9 @@ def _pictures(
 
     with ExitStack() as stack:
         any_rate = Namespace(**vars(arguments), fps=1.0)
-        return worst_pictures(
-            run, open_source(arguments.pictures, any_rate, stack, complain).frames()
-        )
+        answered = {int(number) for number in run.answers["frame"] if number >= 1}
+        source = open_source(arguments.pictures, any_rate, stack, complain, answered)
+        return worst_pictures(run, source.frames())
 
 
 def _json(content: dict[str, Any]) -> str:
@@ -110,11 +103,6 @@ def _json(content: dict[str, Any]) -> str:
         parse_float=lambda text: round(float(text), 3),
     )
     return json.dumps(plain, indent=2) + "\n"
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
 
 
 def _exceeds(summaries: dict[str, dict[str, Any]], limit: float) -> bool:

@@ -4,34 +4,17 @@ from __future__ import annotations
 
 import csv
 import logging
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from head_body_pose.errors import InputError
+from head_body_pose.io.files.outputs import writing
 
 LOG = logging.getLogger(__name__)
 MOST_CAUSES = 50
-
-
-def protect_inputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    targets = [path for path in outputs if path]
-    if len({path.resolve() for path in targets}) < len(targets):
-        raise InputError("two outputs have the same name")
-    existing = [path for path in targets if path.exists()]
-    for source in inputs if existing else ():
-        if source and source.exists() and any(source.samefile(path) for path in existing):
-            raise InputError(f"{source} is an input; name another file for the output")
-
-
-def protect_tables(path: Path) -> None:
-    """Earlier results may be replaced, but not the truth or the tracks, given by a slip."""
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            if b"head_yaw_90" not in file.readline(4096):
-                raise InputError(f"{path} exists and does not hold results; name another file")
 
 
 @contextmanager
@@ -39,20 +22,35 @@ def csv_rows(
     path: Path, columns: list[str]
 ) -> Iterator[Callable[[Iterable[dict[str, str]]], None]]:
     """Opens the file at the first rows, so that a run that cannot start spares earlier results."""
-    protect_tables(path)
-    with ExitStack() as stack:
-        files: list[TextIO] = []
+    files: list[TextIO] = []
 
-        def write(rows: Iterable[dict[str, str]]) -> None:
+    def write(rows: Iterable[dict[str, str]]) -> None:
+        with writing(path):
             if not files:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                files.append(stack.enter_context(path.open("w", newline="", encoding="utf-8")))
+                files.append(path.open("w", newline="", encoding="utf-8"))
                 csv.writer(files[0]).writerow(columns)
             csv.writer(files[0]).writerows([row.get(name, "") for name in columns] for row in rows)
             files[0].flush()
 
+    try:
         yield write
         write([])
+    finally:
+        with writing(path):
+            for file in files:
+                file.close()
+
+
+def show(text: str) -> None:
+    """Print a line at once, so that a full disk behind standard output is an error like others."""
+    with writing(Path("standard output")):
+        try:
+            print(text, flush=True)
+        except OSError:
+            with suppress(OSError):
+                sys.stdout.close()  # or Python would try again at exit, and change the status
+            raise
 
 
 class Complaints:
@@ -70,6 +68,7 @@ class Complaints:
             LOG.warning("%s%s", self._prefix, cause)
 
     def close(self) -> None:
+        """Say how often each repeated problem came."""
         for cause, count in self.counts.items():
             if count > 1:
                 LOG.warning("%s%d times: %s", self._prefix, count, cause)

@@ -23,6 +23,7 @@ Recording = tuple[Collection[Topic], Callable[[], Iterator[Record]]]
 
 
 def execute(arguments: Namespace) -> None:
+    """Publish the source until it ends, or is interrupted."""
     if not 0.001 <= arguments.rate <= 1000:
         raise InputError(f"--rate is {arguments.rate}; set it between 0.001 and 1000")
     with ExitStack() as stack:

@@ -8,48 +8,43 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict
-from functools import partial
+from math import nan
 from pathlib import Path
 
 from tqdm import tqdm
 
 from head_body_pose import __version__, overlay
-from head_body_pose.adaptation.control import check_replaceable
-from head_body_pose.commands.arguments import settings_from
+from head_body_pose.commands.arguments import for_each_source, settings_from
+from head_body_pose.commands.destinations import is_table, results_paths, settings_path
+from head_body_pose.commands.interrupts import uninterrupted
 from head_body_pose.commands.main import prepare_process
-from head_body_pose.commands.outputs import LOG, Complaints, csv_rows, protect_inputs
+from head_body_pose.commands.outputs import LOG, Complaints, csv_rows
 from head_body_pose.commands.sources import Source, open_source
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
-from head_body_pose.io.files.footage import VideoFile
+from head_body_pose.io.files.outputs import replace_text, writing
 from head_body_pose.io.files.results import SEQUENCE_COLUMNS, result_rows
+from head_body_pose.io.files.video_writer import VideoFile
 from head_body_pose.models.store import PEOPLE
 from head_body_pose.pipeline import Pipeline, Result
 from head_body_pose.settings import InputSettings, Settings
 
-BAG_SUFFIXES = ("", ".mcap", ".db3")
-
 
 def execute(arguments: Namespace) -> int:
-    sources, out = arguments.sources, arguments.out
+    """The exit status: the worst of any source."""
+    sources = arguments.sources
     if arguments.jobs < 1:
         raise InputError(f"--jobs is {arguments.jobs}; give 1 or more")
-    if len(sources) == 1:
-        _run(arguments, sources[0], out)
+    jobs = list(zip(for_each_source(arguments), sources, results_paths(sources, arguments.out)))
+    if len(jobs) == 1:
+        _run(*jobs[0])
         return 0
-    if arguments.video or arguments.tracks or arguments.save_adaptation or out.suffix:
-        raise InputError(
-            "for several sources, --out is a folder, and --video, --tracks and --save-adaptation "
-            "cannot be used"
-        )
-    names = [path.resolve().name if path.is_dir() else path.stem for path in sources]
-    if len(set(names)) < len(names):
-        raise InputError("two sources have the same name, which their results would share")
-    jobs = [(path, out / f"{name}.csv") for path, name in zip(sources, names)]
+    if arguments.video or arguments.save_adaptation:
+        raise InputError("for several sources, --video and --save-adaptation cannot be used")
     with multiprocessing.get_context("spawn").Pool(
         min(arguments.jobs, len(jobs)), prepare_process
     ) as pool:
-        return max(pool.starmap(partial(_run_one_of_many, arguments), jobs, chunksize=1))
+        return max(pool.starmap(_run_one_of_many, jobs, chunksize=1))
 
 
 def _run_one_of_many(arguments: Namespace, path: Path, out: Path) -> int:
@@ -65,18 +60,15 @@ def _run_one_of_many(arguments: Namespace, path: Path, out: Path) -> int:
 
 
 def _run(arguments: Namespace, path: Path, out: Path) -> None:
-    alone, record = len(arguments.sources) == 1, out.with_name(out.name + ".settings.json")
+    alone = len(arguments.sources) == 1
     with ExitStack() as stack:
         complain = stack.enter_context(closing(Complaints("" if alone else f"{path}: ")))
         source = open_source(path, arguments, stack, complain)
-        outputs = [out, record, arguments.video]
-        protect_inputs([*outputs, arguments.save_adaptation], source.files)
-        protect_inputs(outputs, [arguments.load_adaptation])
         pipeline = Pipeline(settings_from(arguments, Settings))
         _prepare_scene(pipeline, arguments)
         write = _writer(out, stack)
         video = arguments.video and stack.enter_context(
-            closing(VideoFile(arguments.video, source.fps))
+            closing(VideoFile.overlay(arguments.video, source.fps))
         )
 
         def frames() -> Iterator[Frame]:
@@ -91,21 +83,23 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
         results = pipeline.run_offline(frames) if arguments.offline else pipeline.run(frames())
         count = 0
         for count, result in enumerate(results, 1):
-            if video:
-                video.write(overlay.draw(result))
-            write(result)
-            if count == 1:
-                record.write_text(_provenance(arguments, path, source, pipeline), encoding="utf-8")
+            with uninterrupted():
+                if video:
+                    video.write(overlay.draw(result), nan if arguments.fps else result.frame.stamp)
+                write(result)
+                if count == 1:
+                    replace_text(settings_path(out), _provenance(arguments, path, source, pipeline))
             for _, cause in result.skipped:
                 complain(f"person without angles: {cause}")
         if not count:
             raise InputError(f"{path} has no frame that can be used")
     if arguments.save_adaptation:
-        pipeline.scene.save(arguments.save_adaptation)
+        with writing(arguments.save_adaptation):
+            pipeline.scene.save(arguments.save_adaptation)
 
 
 def _writer(out: Path, stack: ExitStack) -> Callable[[Result], None]:
-    if out.suffix not in BAG_SUFFIXES:
+    if is_table(out):
         write = stack.enter_context(csv_rows(out, SEQUENCE_COLUMNS))
         return lambda result: write(result_rows(result))
     from head_body_pose.io.bags.writer import BagWriter, result_records
@@ -117,8 +111,6 @@ def _writer(out: Path, stack: ExitStack) -> Callable[[Result], None]:
 def _prepare_scene(pipeline: Pipeline, arguments: Namespace) -> None:
     if arguments.offline and arguments.reset_adaptation:
         raise InputError("--offline learns from the whole scene at once; drop --reset-adaptation")
-    if arguments.save_adaptation:
-        check_replaceable(arguments.save_adaptation)
     if arguments.load_adaptation:
         pipeline.scene.load(arguments.load_adaptation)
     if arguments.freeze_adaptation or arguments.save_adaptation:
@@ -130,6 +122,7 @@ def _provenance(arguments: Namespace, path: Path, source: Source, pipeline: Pipe
         "tracks",
         "camera",
         "fps",
+        "numbering",
         "offline",
         "load_adaptation",
         "freeze_adaptation",

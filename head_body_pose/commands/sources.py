@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from head_body_pose.commands.arguments import settings_from
 from head_body_pose.errors import InputError
-from head_body_pose.frames import Frame
+from head_body_pose.frames import Frame, check_crowd
 from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.io.files.bag_files import is_bag
 from head_body_pose.io.files.camera_files import read_lens
@@ -24,28 +24,42 @@ from head_body_pose.settings import InputSettings
 Complain = Callable[[str], None]
 CAMERA_FRAME = "camera"
 VIDEO_EPOCH = 1000 * 10**9  # of a video's first frame in messages, where zero means no stamp
+SINCE_1970 = 10**18  # nanoseconds; a picture's name with more gives its date
 
 
 @dataclass(frozen=True)
 class Source:
+    """`frames` starts from the first at each call."""
+
     frames: Callable[[], Iterable[Frame]]
     count: int
     fps: float
-    files: list[Path]  # every file that is read
     topics: dict[str, str]
+    has_gaps: bool = False  # in the frames' numbers
 
 
-def open_source(path: Path, arguments: Namespace, cleanup: ExitStack, complain: Complain) -> Source:
-    """Files that are named in the options take the place of what a bag has."""
+def open_source(
+    path: Path,
+    arguments: Namespace,
+    cleanup: ExitStack,
+    complain: Complain,
+    tracked: Collection[int] = (),
+) -> Source:
+    """Files that are named in the options take the place of what a bag has.
+
+    `tracked` are frames that are known to have people, which tells how a folder's are numbered.
+    """
     given, settings = vars(arguments).get, settings_from(arguments, InputSettings)
+    tracks = read_tracks(arguments.tracks) if given("tracks") else None
     opened = (
         _bag(path, arguments, cleanup, complain)
         if is_bag(path)
-        else _footage(path, arguments, complain)
+        else _footage(path, arguments, complain, tracked or tracks or ())
     )
-    tracks = read_tracks(arguments.tracks) if given("tracks") else None
-    rectified = settings.rectified or is_rectified(opened.topics.get("image", ""))
-    lens = read_lens(arguments.camera, rectified) if given("camera") else None
+    topic = opened.topics.get("image", "")
+    rectified = settings.rectified or is_rectified(topic)
+    lens = read_lens(arguments.camera, rectified, topic) if given("camera") else None
+    check_crowd(max(map(len, tracks.values())) if tracks else 0)
 
     def frames() -> Iterator[Frame]:
         number = 0
@@ -56,13 +70,13 @@ def open_source(path: Path, arguments: Namespace, cleanup: ExitStack, complain: 
         if tracks and max(tracks) > number:
             complain(f"the tracks go on to frame {max(tracks)}, but {path} ends at {number}")
 
-    named = [given("tracks"), given("camera"), settings.camera_pose, settings.targets]
-    files = opened.files + [Path(one).expanduser() for one in named if one]
-    return replace(opened, frames=frames, files=files)
+    return replace(opened, frames=frames)
 
 
-def _footage(path: Path, arguments: Namespace, complain: Complain) -> Source:
-    footage = Footage(path, vars(arguments).get("fps"))
+def _footage(
+    path: Path, arguments: Namespace, complain: Complain, tracked: Collection[int]
+) -> Source:
+    footage = Footage(path, arguments.fps, arguments.numbering, tracked)
     settings = settings_from(arguments, InputSettings)
     surroundings, no_tf = Surroundings(settings, complain), Transforms().lookup
     placement = surroundings.place(CAMERA_FRAME, settings.target_frame, 0.0, no_tf)
@@ -75,15 +89,15 @@ def _footage(path: Path, arguments: Namespace, complain: Complain) -> Source:
     targets = Surroundings(settings, refuse).targets(placement, 0.0, no_tf)
 
     def frames() -> Iterator[Frame]:
-        for number, image in footage:
-            stamp = (number - 1) / footage.fps
-            origin = Origin(VIDEO_EPOCH + round(1e9 * stamp), placement)
+        for number, image, time in footage.shots():
+            stamp = time / 10**9
+            origin = Origin(time if time >= SINCE_1970 else VIDEO_EPOCH + time, placement)
             pose = placement.camera_pose
             yield Frame(
                 stamp, image, camera_pose=pose, targets=targets, number=number, origin=origin
             )
 
-    return Source(frames, footage.count, footage.fps, [path, *footage.pictures], {})
+    return Source(frames, footage.count, footage.fps, {}, footage.has_gaps)
 
 
 def _bag(path: Path, arguments: Namespace, cleanup: ExitStack, complain: Complain) -> Source:
@@ -103,7 +117,4 @@ def _bag(path: Path, arguments: Namespace, cleanup: ExitStack, complain: Complai
     topics = find_topics(bag, named)
     frames = BagFrames(bag, topics, settings_from(arguments, InputSettings), complain)
     paced = topics.tracks or topics.image
-    files = [path, *(path.iterdir() if path.is_dir() else [])]
-    return Source(
-        frames.__iter__, bag.count(paced), given("fps") or bag.rate(paced), files, vars(topics)
-    )
+    return Source(frames.__iter__, bag.count(paced), given("fps") or bag.rate(paced), vars(topics))

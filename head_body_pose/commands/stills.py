@@ -9,7 +9,7 @@ from functools import lru_cache
 from tqdm import tqdm
 
 from head_body_pose.commands.arguments import settings_from
-from head_body_pose.commands.outputs import Complaints, csv_rows, protect_inputs
+from head_body_pose.commands.outputs import Complaints, csv_rows
 from head_body_pose.errors import InputError
 from head_body_pose.io.files.people_files import read_boxes
 from head_body_pose.io.files.pictures import load_picture
@@ -20,8 +20,8 @@ from head_body_pose.settings import Settings
 
 
 def execute(arguments: Namespace) -> None:
+    """Write a row for each box of the table."""
     boxes = read_boxes(arguments.boxes)
-    protect_inputs([arguments.out], [arguments.boxes, *(path for _, path, _ in boxes)])
     if boxes and not any(path.is_file() for _, path, _ in boxes):
         raise InputError(
             f"{boxes[0][1]} and all other pictures are missing; name them relative to the table"

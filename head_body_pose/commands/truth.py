@@ -15,6 +15,7 @@ from head_body_pose.io.files.people_files import CORNERS, read_tracks
 
 
 def truth_for(results: Rows, arguments: Namespace, complain: Callable[[str], None]) -> Rows:
+    """From a table, or from motion capture at the stamps of the `results`."""
     if is_bag(arguments.truth):
         return _motion_capture(results, arguments, complain)
     if arguments.head or arguments.body:

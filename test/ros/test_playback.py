@@ -21,7 +21,7 @@ from head_body_pose.commands.main import main
 from head_body_pose.evaluation.rows import read_rows
 from head_body_pose.io.bags.records import Record, Topic
 from head_body_pose.io.bags.writer import BagWriter
-from head_body_pose.io.files.footage import VideoFile
+from head_body_pose.io.files.video_writer import VideoFile
 from head_body_pose.io.messages import types
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.ros.interfaces import MESSAGES, message_type

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import shutil
+import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, Final
 
 from rosbags.interfaces import (
@@ -20,6 +22,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from head_body_pose.errors import InputError
 from head_body_pose.io.bags.definitions import MESSAGES, known_types, serialised
 from head_body_pose.io.bags.records import Record, Topic
+from head_body_pose.io.files.outputs import BAG, writing
 from head_body_pose.io.messages.types import is_static_tf
 from head_body_pose.pipeline import Result
 
@@ -40,6 +43,7 @@ _LATCHED = Qos(
 
 
 def record_of(topic: str, time: int, message: Any) -> Record:
+    """A message as a bag holds it. `time` is in nanoseconds."""
     return Record(Topic(topic, message.__msgtype__), time, serialised(message))
 
 
@@ -58,39 +62,53 @@ def result_records(result: Result) -> Iterator[Record]:
 class BagWriter:
     """A name that ends in .mcap or .db3 makes that one file, and any other an MCAP bag's folder.
 
-    Nothing is made before the first record, and what was written is whole after `close`.
+    Nothing is made before the first record, and what was written is whole after `close`. Until
+    then it lies in a new folder NAME.*.part, so that what a killed run leaves blocks no other.
     """
 
     def __init__(self, path: Path) -> None:
-        self._path, self._bare = path, path.suffix in (".mcap", ".db3")
-        self._folder = path.with_name(path.name + ".part") if self._bare else path
-        for taken in {path, self._folder}:
-            if taken.exists():
-                raise InputError(f"{taken} exists; a bag is never overwritten")
-        if set("?#%") & set(str(path)) and path.suffix == ".db3":
+        BAG.check(path)
+        suffix = path.suffix.lower()
+        self._path, self._suffix = path, suffix if suffix in STORAGES else ""
+        if set("?#%") & set(str(path)) and suffix == ".db3":
             raise InputError(
                 f"{path}: an sqlite3 bag cannot be written under a name with ?, # or %"
             )
-        storage = STORAGES[path.suffix if self._bare else ""]
-        self._writer = Writer(self._folder, version=METADATA_VERSION, storage_plugin=storage)
+        self._writer: Writer | None = None
         self._connections: dict[Topic, Any] = {}
 
+    def _open(self) -> Writer:
+        path = self._path.resolve()
+        unfinished = path.with_name(f"{path.name}.{token_hex(4)}.part")
+        writer = Writer(
+            unfinished / path.name, version=METADATA_VERSION, storage_plugin=STORAGES[self._suffix]
+        )
+        writer.open()
+        return writer
+
     def write(self, records: Iterable[Record]) -> None:
+        """Append these."""
         for topic, time, data in records:
-            if not self._connections:
-                self._writer.open()
-            if topic not in self._connections:
-                self._connections[topic] = self._writer.add_connection(
-                    topic.name,
-                    topic.type,
-                    typestore=known_types(),
-                    offered_qos_profiles=[_LATCHED] if is_static_tf(topic.name) else [],
-                )
-            self._writer.write(self._connections[topic], time, data)
+            with writing(self._path, sqlite3.Error):
+                self._writer = self._writer or self._open()
+                if topic not in self._connections:
+                    self._connections[topic] = self._writer.add_connection(
+                        topic.name,
+                        topic.type,
+                        typestore=known_types(),
+                        offered_qos_profiles=[_LATCHED] if is_static_tf(topic.name) else [],
+                    )
+                self._writer.write(self._connections[topic], time, data)
 
     def close(self) -> None:
-        if self._connections:
+        """Finish the bag, and give it its name."""
+        if self._writer is None:
+            return
+        folder = self._writer.path
+        with writing(self._path, sqlite3.Error):
             self._writer.close()
-            if self._bare:
-                next(self._folder.glob(f"*{self._path.suffix}")).rename(self._path)
-                shutil.rmtree(self._folder)
+            if not BAG.is_free(self._path):
+                raise InputError(f"{self._path} was made meanwhile; this bag is in {folder}")
+            bag = next(folder.glob(f"*{self._suffix}")) if self._suffix else folder
+            bag.replace(self._path.resolve())
+            shutil.rmtree(folder.parent)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from head_body_pose.io.files.footage import as_people_sort
+from head_body_pose.io.files.frame_names import as_people_sort
 
 STORAGE_SUFFIXES = (".mcap", ".db3", ".bag")
 
 
 def storage_suffix(path: Path) -> str:
     """Past the suffixes of a compressed file, and of a ROS 1 bag that was never closed."""
-    return Path(path.name.removesuffix(".zstd").removesuffix(".active")).suffix
+    return Path(path.name.removesuffix(".zstd").removesuffix(".active")).suffix.lower()
 
 
 def bag_files(path: Path) -> list[Path]:
@@ -23,4 +23,5 @@ def bag_files(path: Path) -> list[Path]:
 
 
 def is_bag(path: Path) -> bool:
+    """Whether this is a bag's file or folder."""
     return bool(bag_files(path)) or (path / "metadata.yaml").is_file()

@@ -14,8 +14,8 @@ from scipy.spatial.transform import Rotation
 from head_body_pose.geometry.angles import rotation_of, wrap
 from head_body_pose.geometry.camera import CameraPose, Lens
 from head_body_pose.geometry.transforms import rigid
-from head_body_pose.io.files.footage import VideoFile
 from head_body_pose.io.files.results import POSITION
+from head_body_pose.io.files.video_writer import VideoFile
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.training.rendering.bodies import HEAD_CENTRE
 from head_body_pose.training.rendering.outfits import dress
