@@ -22,7 +22,7 @@ HEAD_TO_BODY = np.radians(35)
 
 def without_prior(sample: Samples) -> Samples:
     return replace(
-        sample, means=np.zeros_like(sample.means), spreads=np.full_like(sample.spreads, np.pi)
+        sample, means=np.zeros_like(sample.means), sigmas=np.full_like(sample.sigmas, np.pi)
     )
 
 
@@ -42,40 +42,41 @@ def walking_direction(recording: Recording, hold: bool) -> Answers:
     delay, yaws = WITHHELD.get(recording.name, 0.0), []
     pending: dict[str, deque[tuple[float, float]]] = defaultdict(deque)
     headings: dict[str, float] = defaultdict(lambda: np.nan)
-    for stamp, people in recording.frames:
-        for person in people:
-            name, (yaw, spread) = person.head.track.id, person.sample.walks[0]
-            pending[name].append(
-                (stamp, yaw + person.body_bearing if np.isfinite(spread) else np.nan)
-            )
-            while pending[name] and stamp - pending[name][0][0] >= delay:
+    for frame in recording.frames:
+        walks, bearings = frame.samples, frame.body_bearings
+        walked = np.where(np.isfinite(walks.walk_sigmas), walks.walk_yaws + bearings, np.nan)
+        for person, now, bearing in zip(frame.identities, walked, bearings):
+            name = person.id
+            pending[name].append((frame.time, now))
+            while pending[name] and frame.time - pending[name][0][0] >= delay:
                 heading = pending[name].popleft()[1]
                 headings[name] = headings[name] if hold and np.isnan(heading) else heading
-            yaws.append(np.full(2, headings[name] - person.body_bearing))
+            yaws.append(np.full(2, headings[name] - bearing))
     return recording.score(yaws)
 
 
-def _around(centre: np.ndarray | float, spread: float, floor: float = 0.0) -> np.ndarray:
-    return np.exp((np.cos(GRID - centre) - 1) / spread**2) + floor
+def _around(
+    centre: np.ndarray | float, sigma: np.ndarray | float, floor: float = 0.0
+) -> np.ndarray:
+    return np.exp((np.cos(GRID - centre) - 1) / sigma**2) + floor
 
 
-def coupled_filter(
-    recording: Recording, frames: Iterable[tuple[float, list[Evidence], list[Samples]]]
-) -> Answers:
+def coupled_filter(recording: Recording, frames: Iterable[tuple[Evidence, Samples]]) -> Answers:
     """Temporal filtering with the couplings in its dynamics, on a grid in place of particles."""
     beliefs: dict[str, tuple[float, np.ndarray]] = {}
     coupling, yaws = _around(GRID[:, None], HEAD_TO_BODY), []
-    for stamp, people, samples in frames:
-        for person, sample in zip(people, samples):
-            before, belief = beliefs.get(person.head.track.id, (stamp - 10, np.ones_like(coupling)))
+    for frame, samples in frames:
+        for row, person in enumerate(frame.identities):
+            stamp, sample = frame.time, samples.take(row)
+            before, belief = beliefs.get(person.id, (stamp - 10, np.ones_like(coupling)))
             body_turn, head_turn = (
                 _around(GRID[:, None], rate * np.sqrt(stamp - before), 1e-4) for rate in TURN_RATES
             )
             body, head = (
-                _around(*cue, 0.02) for cue in zip(direction_of(sample.means[0]), sample.spreads[0])
+                _around(*cue, 0.02) for cue in zip(direction_of(sample.means), sample.sigmas)
             )
-            walk = _around(sample.walks[0, 0], sample.walks[0, 1], 0.02)
+            walk = _around(sample.walk_yaws, sample.walk_sigmas, 0.02)
             belief = body_turn @ belief @ head_turn * coupling * (body * walk)[:, None] * head
-            beliefs[person.head.track.id] = stamp, belief / belief.sum()
+            beliefs[person.id] = stamp, belief / belief.sum()
             yaws.append(direction_of(np.array([belief.sum(1), belief.sum(0)]) @ unit_vectors(GRID)))
     return recording.score(yaws)

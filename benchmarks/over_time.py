@@ -10,7 +10,6 @@ import numpy as np
 
 from benchmarks.datasets import Answers, print_table
 from benchmarks.replay import Recording
-from head_body_pose.orientation.estimator import Estimator
 from head_body_pose.settings import Settings
 
 ON, OFF = Settings(), Settings(adapt=False)
@@ -59,7 +58,7 @@ def settling(answers: Answers) -> float:
 def whole_track_share(recording: Recording) -> float:
     """The time taken, as a share of what the same samples would last at 25 Hz."""
     start = time.process_time()
-    samples = len(Estimator().adapt_whole_tracks(recording.frames, ON))
+    samples = sum(len(frame.identities) for frame, _ in recording.adapted(ON, whole_tracks=True))
     return 100 * (time.process_time() - start) / (samples / 25)
 
 

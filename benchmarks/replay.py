@@ -11,66 +11,73 @@ import numpy as np
 
 from benchmarks.datasets import Answers, Truth, open_sequence, read_truth
 from head_body_pose.adaptation.correction import Samples
+from head_body_pose.adaptation.scene import SceneAdaptation
+from head_body_pose.adaptation.stage import adapt, adapt_whole_tracks
+from head_body_pose.adaptation.windows import TrackWindow
+from head_body_pose.clock import ROUNDING, Clock
 from head_body_pose.geometry.angles import direction_of
-from head_body_pose.geometry.camera import LEVEL_POSE
-from head_body_pose.orientation.estimator import Estimator
+from head_body_pose.heads.tracker import HeadTracker
+from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.evidence import Evidence
-from head_body_pose.pipeline import Pipeline
+from head_body_pose.orientation.filtering import filter_angles
+from head_body_pose.perception import Perception
 from head_body_pose.settings import Settings
+from head_body_pose.world import Identity
 
 # The truth of `pets` is the walking direction, so an estimate must do without the latest.
 WITHHELD = {"pets": 2.0}
-NO_WALK = np.array([[0.0, np.inf]])
-Frames = list[tuple[float, list[Evidence]]]
+
+
+def _without_walks(samples: Samples) -> Samples:
+    count = len(samples.walk_yaws)
+    return replace(samples, walk_yaws=np.zeros(count), walk_sigmas=np.full(count, np.inf))
+
+
+def _reveal_walks(seen: Samples, kept: Samples | None) -> None:
+    """Give the kept copies of the `seen` samples their walks. Their embeddings tell them."""
+    if kept:
+        rows, copies = (seen.embeddings[:, None] == kept.embeddings).all((2, 3)).nonzero()
+        kept.walk_yaws[copies] = seen.walk_yaws[rows]
+        kept.walk_sigmas[copies] = seen.walk_sigmas[rows]
 
 
 @dataclass(frozen=True)
 class Recording:
+    """The evidence of each frame that has people, with that frame's number."""
+
     name: str
-    frames: Frames
+    numbers: list[int]
+    frames: list[Evidence]
     truth: Truth
 
     @classmethod
     def observe(cls, folder: Path, settings: Settings) -> Recording:
-        pipeline = Pipeline(settings)
-        frames = [
-            (frame.stamp, pipeline.observer.observe(view, heads, velocity=True))
-            for frame in open_sequence(folder).frames()
-            for view, heads in pipeline.track_heads(pipeline.look(frame))
-        ]
-        return cls(folder.name, frames, read_truth(folder))
+        """Run the stages up to the adaptation."""
+        perception, clock, heads = Perception(ModelFolder.of(settings)), Clock(), HeadTracker()
+        frames = {}
+        for frame in open_sequence(folder).frames():
+            view, tracked = perception.track(frame, clock.tick(frame.stamp), settings, heads)
+            if evidence := perception.observe(view, tracked, settings):
+                frames[frame.number] = evidence
+        return cls(folder.name, list(frames), list(frames.values()), read_truth(folder))
 
     def changed(self, change: Callable[[Samples], Samples]) -> Recording:
-        frames = [
-            (stamp, [replace(one, sample=change(one.sample)) for one in people])
-            for stamp, people in self.frames
-        ]
+        """With other samples."""
+        frames = [replace(one, samples=change(one.samples)) for one in self.frames]
         return replace(self, frames=frames)
 
     def without_velocity(self) -> Recording:
-        return self.changed(lambda sample: replace(sample, walks=NO_WALK.copy()))
-
-    def play(self) -> Iterator[tuple[float, list[Evidence]]]:
-        """The frames. A withheld walk appears in its sample once it is old enough."""
-        if self.name not in WITHHELD:
-            yield from self.frames
-            return
-        pending: deque[tuple[float, Evidence, Evidence]] = deque()
-        for (stamp, people), (_, blinded) in zip(self.frames, self.without_velocity().frames):
-            while pending and stamp - pending[0][0] > WITHHELD[self.name] + 1e-3:
-                _, person, stand_in = pending.popleft()
-                stand_in.sample.walks[:] = person.sample.walks
-            pending.extend((stamp, *pair) for pair in zip(people, blinded))
-            yield stamp, blinded
+        """As if no one were seen to walk."""
+        return self.changed(_without_walks)
 
     def score(
         self, estimates: Sequence[np.ndarray], half_widths: Sequence[np.ndarray] = ()
     ) -> Answers:
         """`estimates` has radians, from body yaw on, for each person of each frame in turn."""
         keys = [
-            (number, one.head.track.id)
-            for number, (_, people) in enumerate(self.frames, 1)
-            for one in people
+            (number, person.id)
+            for number, evidence in zip(self.numbers, self.frames)
+            for person in evidence.identities
         ]
         table = np.full((2, len(keys) + 1, 4), np.nan)
         for part, values in zip(table, (estimates, half_widths)):
@@ -84,33 +91,35 @@ class Recording:
 
     def adapted(
         self, settings: Settings, whole_tracks: bool = False
-    ) -> Iterator[tuple[float, list[Evidence], list[Samples]]]:
-        estimator = Estimator()
-        whole = estimator.adapt_whole_tracks(self.frames, settings) if whole_tracks else None
-        for stamp, people in self.play():
-            samples = (
-                [whole[one] for one in people]
-                if whole
-                else estimator.adapt(stamp, people, settings)
-            )
-            if self.name in WITHHELD:  # a walk that appears later must reach the estimator's copies
-                for one, kept in zip(people, samples):
-                    vars(one.sample)["walks"] = kept.walks
-            yield stamp, people, samples
+    ) -> Iterator[tuple[Evidence, Samples]]:
+        """Each frame with its adapted samples. Its people remember nothing of earlier replays."""
+        anew = {one: Identity(one.id) for frame in self.frames for one in frame.identities}
+        frames = [replace(f, identities=[anew[one] for one in f.identities]) for f in self.frames]
+        scene, withheld = SceneAdaptation(), deque[Evidence]()
+        if whole_tracks:
+            seen = [(frame.identities, frame.samples) for frame in frames]
+            yield from zip(frames, adapt_whole_tracks(seen, scene, settings))
+            return
+        for frame in frames:
+            while withheld and frame.time - withheld[0].time > WITHHELD[self.name] + ROUNDING:
+                old = withheld.popleft()
+                _reveal_walks(old.samples, scene.state.correction.basis if scene.state else None)
+                for person in old.identities:
+                    _reveal_walks(old.samples, person.state(TrackWindow).samples)
+            if self.name in WITHHELD:
+                withheld.append(frame)
+                frame = replace(frame, samples=_without_walks(frame.samples))
+            yield frame, adapt(frame.time, frame.identities, frame.samples, scene, settings)
 
     def unfiltered(self, settings: Settings, whole_tracks: bool = False) -> Answers:
         """The coupled predictors' own yaws, as the paper scores them."""
         frames = self.adapted(settings, whole_tracks)
-        return self.score(
-            [direction_of(one.means[0]) for _, _, samples in frames for one in samples]
-        )
+        return self.score([yaws for _, samples in frames for yaws in direction_of(samples.means)])
 
     def product(self, settings: Settings, whole_tracks: bool = False) -> Answers:
         """What `run` gives."""
-        estimator = Estimator()
-        people = [
-            one
-            for frame in self.adapted(settings, whole_tracks)
-            for one in estimator.orient(*frame, LEVEL_POSE)
-        ]
-        return self.score([one.angles for one in people], [one.half_widths for one in people])
+        found = [filter_angles(*frame) for frame in self.adapted(settings, whole_tracks)]
+        return self.score(
+            [row for angles in found for row in angles.values],
+            [row for angles in found for row in angles.half_widths],
+        )

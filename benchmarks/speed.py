@@ -79,11 +79,10 @@ def stages(kind: str) -> Row:
 
         setattr(owner, method, outer)
 
-    watch(pipeline, "track_heads", "head tracker, with the body network")
-    watch(pipeline.observer, "observe", "head features, GLLiM and places")
-    watch(pipeline._estimator, "adapt", "adaptation")
-    watch(pipeline._estimator, "orient", "filters")
-    watch(pipeline._attention, "update", "attention")
+    watch(pipeline.perception, "track", "head tracker, with the body network")
+    watch(pipeline.perception, "observe", "head features, GLLiM and places")
+    watch(pipeline.perception, "estimate", "adaptation and filters")
+    watch(pipeline, "_attend", "attention")
     for result in pipeline.run(open_sequence(DATA / "test" / "kitti17").frames()):
         people += len(result.people)
     return {"features": kind, **{name: f"{ns / 1e6 / people:.2f}" for name, ns in spent.items()}}

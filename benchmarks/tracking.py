@@ -13,7 +13,8 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.datasets import DATA, open_sequence, print_table
 from head_body_pose.geometry.boxes import iou
 from head_body_pose.io.files.people_files import read_tracks
-from head_body_pose.people.tracker import CREDIBLE, NEUTRAL, PeopleTracker
+from head_body_pose.people.registry import Registry
+from head_body_pose.people.tracker import CREDIBLE, NEUTRAL, add_detections, credible_tracks
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.tracks import Track
 
@@ -59,8 +60,8 @@ def score(truth: Tracks, found: Tracks) -> dict[str, float]:
 
 
 def own(folder: Path) -> dict[str, float]:
-    pipeline, frames = Pipeline(), open_sequence(folder, tracks=False).frames()
-    found = {frame.number: pipeline.look(frame).tracks for frame in frames}
+    results = Pipeline(until="heads").run(open_sequence(folder, tracks=False).frames())
+    found = {one.frame.number: [head.track for head in one.heads] for one in results}
     return score(read_tracks(folder / "tracks.txt"), found)
 
 
@@ -73,11 +74,13 @@ def supplied(folder: Path, percentiles: Sequence[int] = (0,)) -> dict[str, float
         rows[int(frame)].append([x, y, x + across, y + down, confidence])
     tried, width = [], next(iter(open_sequence(folder).frames())).image.shape[1]
     for certain in np.percentile(table[:, 6], percentiles):
-        tracker, found = PeopleTracker(), {}
+        registry, found = Registry(), {}
         for frame in range(1, max(truth) + 1):
             boxes = np.reshape(rows[frame], (-1, 5))
-            detections = boxes[:, :4], boxes[:, 4] * (NEUTRAL + CREDIBLE) / certain
-            found[frame] = tracker.track(frame / fps, lambda seen=detections: seen, 0.0, width)  # type: ignore[misc]
+            time, scores = frame / fps, boxes[:, 4] * (NEUTRAL + CREDIBLE) / certain
+            registry.forget(time)
+            add_detections(registry, time, boxes[:, :4], scores)
+            found[frame] = credible_tracks(registry, time, width)
         tried.append(score(truth, found))
     return max(tried, key=lambda one: one["MOTA"]) | {"IDF1": max(one["IDF1"] for one in tried)}
 

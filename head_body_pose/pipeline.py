@@ -6,131 +6,154 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from head_body_pose.adaptation.control import SceneControl
+from head_body_pose.adaptation.stage import adapt_whole_tracks, adapts_to
 from head_body_pose.attention.stage import Attention, AttentionStage
-from head_body_pose.features.loading import load_features
-from head_body_pose.frames import Frame, View, check_frame
+from head_body_pose.clock import ROUNDING, Clock, Tick
+from head_body_pose.frames import Frame, check_frame
 from head_body_pose.geometry.camera import Lens
-from head_body_pose.heads.tracker import HeadTracker, OpenHead
-from head_body_pose.models.store import PEOPLE, ModelFolder
-from head_body_pose.orientation.estimator import Estimator
-from head_body_pose.orientation.evidence import Observer
-from head_body_pose.orientation.predictors import Predictors
+from head_body_pose.heads.tracker import HeadTracker
+from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
-from head_body_pose.people.detector import PersonDetector
-from head_body_pose.people.finder import PeopleFinder
+from head_body_pose.people.view import View
+from head_body_pose.perception import Perception, Tracked
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import HeadBox, Track
+from head_body_pose.world import NOBODY, People, World
+
+Stage = Literal["heads", "orientations", "attention"]
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """All that is known of one frame."""
+
     frame: Frame  # with the tracks that were used
-    lens: Lens  # the one that was used: the frame's, rescaled, or an assumed one
+    lens: Lens  # the intrinsics that were used: the frame's, rescaled, or assumed ones
     people: list[Orientation]
     attention: Attention
     skipped: list[tuple[Track, str]]  # boxes that could not be used, each with the cause
+    heads: list[HeadBox]  # in the order of `people`
+    stamp_problem: str = ""  # what is wrong with the frame's stamp, if anything
 
 
 class Pipeline:
-    """Follows the people of one camera. `settings` may be replaced, if only live ones change."""
+    """Follows the people of one camera. Stages after `until` are left out, and report no one."""
 
-    def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings or Settings()
-        self.models = ModelFolder.of(self.settings)
-        self._features, self._predictors = load_features(self.models), Predictors.load(self.models)
-        self.finder = PeopleFinder(
-            lambda: PersonDetector(self.models.path / PEOPLE, self.models.runtime), self._view
-        )
-        self._heads = HeadTracker(self.settings.head_lag)
-        self.observer, self._estimator = Observer(self._predictors), Estimator()
-        self._attention = AttentionStage()
-        self.scene = SceneControl(self._estimator.scene, self.models, lambda: self.settings)
-        self._waiting: deque[tuple[View, list[OpenHead]]] = deque()
+    def __init__(self, settings: Settings | None = None, until: Stage = "attention") -> None:
+        settings = settings or Settings()
+        self.models, self.clock = ModelFolder.of(settings), Clock()
+        self.perception = Perception(self.models)
+        self.scene = SceneControl(self.perception.scene, self.models)
+        self.settings, self._until = settings, until
+        self._heads, self._attention = HeadTracker(settings.head_lag), AttentionStage()
+        self._waiting: deque[tuple[View, Tracked]] = deque()
+        self._due: list[Result] = []
+
+    @property
+    def settings(self) -> Settings:
+        """They may be replaced between frames, if only live ones change."""
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._settings, self.scene.enabled = settings, adapts_to(settings, "scene")
 
     def process(self, frame: Frame) -> list[Result]:
         """The results that are due: this frame's, or with a `head_lag`, those of earlier frames."""
-        return [self.orient(view, heads) for view, heads in self.track_heads(self.look(frame))]
+        tick = self._tick(frame)
+        self._waiting.append(self.perception.track(frame, tick, self._settings, self._heads))
+        self._complete(tick.time - self._settings.head_lag + ROUNDING)
+        due, self._due = self._due, []
+        return due
 
     def finish(self) -> list[Result]:
         """The results that a `head_lag` still holds back."""
-        return [self.orient(view, heads) for view, heads in self._decided(math.inf)]
+        self._complete(math.inf)
+        due, self._due = self._due, []
+        return due
+
+    def stop(self) -> Attention:
+        """End every relation, because frames have stopped. The `events` are their stops."""
+        return self._attention.stop()
 
     def run(self, frames: Iterable[Frame]) -> Iterator[Result]:
+        """A result for each frame, lazily."""
         for frame in frames:
             yield from self.process(frame)
         yield from self.finish()
 
-    def look(self, frame: Frame) -> View:
-        """Who is in the frame."""
+    def still(self, image: np.ndarray, box: ArrayLike) -> Result:
+        """One person, whose box is in pixels, from one picture alone. No track is touched."""
+        frame, settings = Frame(0.0, image, [Track("", np.asarray(box))]), self._settings
         check_frame(frame)
-        tracks = self.finder.tracks_in(frame, self.settings.detect_every)
-        return self._view(replace(frame, tracks=tracks))
-
-    def track_heads(self, view: View) -> list[tuple[View, list[HeadBox]]]:
-        """Where their heads are, for each frame that is due."""
-        stamp = view.frame.stamp
-        restarted = self._waiting and stamp <= self._waiting[-1][0].frame.stamp
-        earlier = self._decided(math.inf) if restarted else []
-        self._waiting.append((view, self._heads.update(view)))
-        return earlier + self._decided(stamp - self.settings.head_lag + 1e-3)
-
-    def orient(self, view: View, heads: list[HeadBox]) -> Result:
-        """Which way they face, and what they attend to."""
-        stamp = view.frame.stamp
-        evidence = self.observer.observe(view, heads, self.settings.velocity)
-        adapted = self._estimator.adapt(stamp, evidence, self.settings)
-        people = self._estimator.orient(stamp, evidence, adapted, view.camera_pose)
-        return self._attend(view, people, self._attention)
-
-    def still(self, image: np.ndarray, box: np.ndarray) -> Result:
-        """One person from one picture alone. No track is touched."""
-        frame = Frame(0.0, image, [Track("", np.asarray(box, float))])
-        check_frame(frame)
-        view = self._view(frame)
-        people = estimate_alone(view, self._predictors, self.settings)
-        return self._attend(view, people, AttentionStage())
+        view, stages = View.of(frame, settings.field_of_view), self.perception
+        found = estimate_alone(view, stages.features, stages.predictors, settings)
+        return self._attend(view, Tick(0.0, 0.0), *found, AttentionStage())
 
     def run_offline(self, frames: Callable[[], Iterable[Frame]]) -> Iterator[Result]:
         """Head paths and adaptation from whole tracks. Reads the frames thrice, and keeps none."""
-        tracker = HeadTracker(lag=math.inf)
-        tracked = [
-            (view.frame.tracks, tracker.update(view), view.bodies if view.tracks else None)
-            for view in map(self.look, frames())
-        ]
+        stages, settings, heads = self.perception, self._settings, HeadTracker(lag=math.inf)
+        tracked = [stages.track(one, self._tick(one), settings, heads)[1] for one in frames()]
 
-        def views() -> Iterator[tuple[View, list[HeadBox]]]:
-            for frame, (tracks, heads, bodies) in zip(frames(), tracked):
-                view = self._view(replace(frame, tracks=tracks))
-                if bodies:
-                    view.bodies = bodies
-                yield view, [head.decide() for head in heads]
+        def views() -> Iterator[View]:
+            for frame, people in zip(frames(), tracked):
+                yield View.of(replace(frame, tracks=people.tracks), settings.field_of_view)
 
-        evidence = [
-            (view.frame.stamp, self.observer.observe(view, heads, self.settings.velocity))
-            for view, heads in views()
-        ]
-        adapted = self._estimator.adapt_whole_tracks(evidence, self.settings)
-        for (view, _), (stamp, seen) in zip(views(), evidence):
-            samples = [adapted[person] for person in seen]
-            people = self._estimator.orient(stamp, seen, samples, view.camera_pose)
-            yield self._attend(view, people, self._attention)
+        evidence = [stages.observe(*both, settings) for both in zip(views(), tracked)]
+        seen = [(one.identities, one.samples) for one in evidence if one]
+        adapted = iter(adapt_whole_tracks(seen, stages.scene, settings))
+        for view, people, one in zip(views(), tracked, evidence):
+            if people.tick.interrupted:
+                self._attention.interrupt()
+            found = stages.estimate(one, settings, next(adapted) if one else None)
+            yield self._attend(view, people.tick, *found, self._attention)
 
-    def _view(self, frame: Frame) -> View:
-        return View(frame, self._features, math.radians(self.settings.field_of_view))
+    def _tick(self, frame: Frame) -> Tick:
+        check_frame(frame)
+        tick = self.clock.tick(frame.stamp, frame.arrival)
+        if tick.interrupted:
+            self._complete(math.inf)
+            self._attention.interrupt()
+        if tick.restarted:
+            self.perception.restart()
+        return tick
 
-    def _attend(self, view: View, people: list[Orientation], stage: AttentionStage) -> Result:
-        frame, camera = view.frame, view.camera_pose.position
-        attention = stage.update(frame.stamp, people, camera, frame.targets, self.settings.dwell)
-        return Result(frame, view.lens, people, attention, view.skipped)
+    def _complete(self, until: float) -> None:
+        """Take the waiting frames up to that time through the remaining stages."""
+        while self._waiting and self._waiting[0][1].tick.time <= until:
+            view, tracked = self._waiting.popleft()
+            if self._until == "heads":
+                result = self._attend(view, tracked.tick, [], NOBODY, self._attention)
+                result = replace(result, heads=tracked.head_boxes())
+            else:
+                evidence = self.perception.observe(view, tracked, self._settings)
+                found = self.perception.estimate(evidence, self._settings)
+                result = self._attend(view, tracked.tick, *found, self._attention)
+            self._due.append(result)
 
-    def _decided(self, until: float) -> list[tuple[View, list[HeadBox]]]:
-        due = []
-        while self._waiting and self._waiting[0][0].frame.stamp <= until:
-            view, heads = self._waiting.popleft()
-            due.append((view, [head.decide() for head in heads]))
-        return due
+    def _attend(
+        self,
+        view: View,
+        tick: Tick,
+        orientations: list[Orientation],
+        people: People,
+        stage: AttentionStage,
+    ) -> Result:
+        frame, camera = view.frame, view.camera_pose
+        world = World(
+            tick,
+            people if self._until == "attention" else NOBODY,
+            robot=camera.position,
+            measured=not camera.position_sigma,
+            frame=(frame.camera_pose is None, camera.fixed_world),
+        )
+        attention = stage.update(world, frame.targets, self._settings.dwell)
+        heads = [person.head for person in orientations]
+        return Result(frame, view.lens, orientations, attention, view.skipped, heads, tick.problem)

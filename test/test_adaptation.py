@@ -18,13 +18,11 @@ from head_body_pose.tracks import Track
 DEFAULTS = Weights(Settings.manifold_weight, Settings.coupling_weight, Settings.walking_weight)
 
 
-def sample(body, head=None, walk=None, spreads=(15, 15), usable=True):
+def sample(body, head=None, walk=None, sigmas=(15, 15), usable=True):
     """Degrees. Crops look alike when their predicted yaws do."""
     means = unit_vectors(np.radians([[body, body if head is None else head]]))
-    walks = [0, np.inf] if walk is None else np.radians([walk, 8])
-    return Samples(
-        2 * means, means, np.radians([spreads]), np.full((1, 2), usable), np.array([walks])
-    )
+    walks = np.array([[0], [np.inf]]) if walk is None else np.radians([[walk], [8]])
+    return Samples(2 * means, means, np.radians([sigmas]), np.full((1, 2), usable), *walks)
 
 
 def follow(samples, weights=DEFAULTS):
@@ -68,11 +66,11 @@ def test_a_step_that_the_body_rules_out_does_not_drag_it(walk):
 
 
 def test_a_minutes_look_aside_does_not_drag_the_body():
-    assert np.abs(follow([sample(0, 60, spreads=(15, 6))] * 600) - [0, 60]).max() < 1
+    assert np.abs(follow([sample(0, 60, sigmas=(15, 6))] * 600) - [0, 60]).max() < 1
 
 
 def test_a_sure_head_turns_round_a_body_that_was_taken_for_its_back():
-    assert abs(follow([sample(170, 5, spreads=(70, 8))] * 5)[-1, 0]) < 20
+    assert abs(follow([sample(170, 5, sigmas=(70, 8))] * 5)[-1, 0]) < 20
 
 
 def test_hidden_samples_stay_out():

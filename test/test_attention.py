@@ -7,15 +7,17 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_t
 
 from head_body_pose.attention import probabilities as model
-from head_body_pose.attention.probabilities import attention_probabilities
 from head_body_pose.attention.stage import AttentionStage
 from head_body_pose.attention.targets import Target
+from head_body_pose.clock import Clock
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import direction_of, rotation_of, wrap
 from head_body_pose.geometry.ranging import Source
 from head_body_pose.io.files.target_files import read_targets
-from head_body_pose.orientation.world import Orientation
+from head_body_pose.orientation.world import Orientation, people_of
+from head_body_pose.people.registry import Registry
 from head_body_pose.tracks import HeadBox, Track
+from head_body_pose.world import Identity, World
 
 CAMERA = np.array([0.0, 0.0, 1.6])
 BOX = np.array([0.0, 0, 50, 150])
@@ -39,6 +41,11 @@ def person(name, place, head, body=None, pitch=0.0, width=12.0, doubt=0.05):
         position_covariance=doubt**2 * np.eye(3),
         position_source=Source.FLOOR,
     )
+
+
+def attention_probabilities(people, robot, targets):
+    identities = [Identity(one.head.track.id) for one in people]
+    return model.attention_probabilities(people_of(people, identities), robot, targets)
 
 
 def at(name, degrees, distance=3.0, size=0.0):
@@ -122,6 +129,7 @@ DUE = {
 
 def played(fps, seed=0, script=scene, seconds=12, stage=None, camera=lambda _: CAMERA):
     rng, stage = np.random.default_rng(seed), stage or AttentionStage()
+    clock, registry = Clock(), Registry()
     for time in np.arange(seconds * fps) / fps:
         people = [
             person(
@@ -132,7 +140,9 @@ def played(fps, seed=0, script=scene, seconds=12, stage=None, camera=lambda _: C
             )
             for name, place, head, body, pitch in script(time)
         ]
-        yield stage.update(time, people, camera(time), [SCREEN], 0.2)
+        identities = registry.identify(time, [one.head.track for one in people])
+        world = World(clock.tick(time), people_of(people, identities), camera(time))
+        yield stage.update(world, [SCREEN], 0.2)
 
 
 @pytest.mark.parametrize(("fps", "seed"), [(10, 0), (30, 1), (30, 2)])
@@ -198,7 +208,9 @@ def test_a_missed_frame_ends_nothing_and_leaving_ends_everything():
 
 def test_a_loop_stops_what_held_and_then_repeats_itself():
     stage = AttentionStage()
-    first, second = ([one.events for one in played(10, stage=stage)] for _ in range(2))
+    first = [one.events for one in played(10, stage=stage)]
+    stage.interrupt()
+    second = [one.events for one in played(10, stage=stage)]
     assert len(second[0]) == 4
     assert not any(event.started for event in second[0])
     assert first[1:] == second[1:]

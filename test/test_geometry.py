@@ -12,10 +12,9 @@ from head_body_pose.geometry.angles import pose_of, rotation_of, wrap
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL, LEVEL_POSE, CameraPose, Lens
 from head_body_pose.geometry.crops import PADDING, Patch
 from head_body_pose.geometry.ground import Footing, Trail, is_whole
-from head_body_pose.geometry.ranging import Range
 from head_body_pose.geometry.sight import sights_through
+from head_body_pose.orientation.filtering import Angles
 from head_body_pose.orientation.world import into_world
-from head_body_pose.tracks import Track
 
 seeds = st.integers(0, 2**31)
 MATRIX = np.array([[400.0, 0, 318], [0, 405, 243], [0, 0, 1]])
@@ -37,6 +36,17 @@ def project(lens, points):
 def tilted(pose, position=(0, 0, 0)):
     turned = Rotation.from_euler("ZYX", pose).as_matrix()
     return CameraPose(turned @ LEVEL_FROM_OPTICAL, np.array(position, float))
+
+
+def placed(sights, camera, angles, distance):
+    evidence = SimpleNamespace(
+        camera=camera,
+        identities=[],
+        world_from_sight=sights.world_from_sight,
+        body_bearings=sights.bearing,
+        places=SimpleNamespace(distances=np.array([distance]), distance_sigmas=np.ones(1)),
+    )
+    return into_world(evidence, Angles(angles[None], np.ones((1, 4))))
 
 
 @given(seeds)
@@ -66,32 +76,18 @@ def test_a_world_orientation_comes_back_through_any_lens_and_camera_pose(seed, l
     angles = np.append(body_heading - np.arctan2(x[1], x[0]), in_sight)
 
     sights = sights_through(project(lens, seen), lens, camera)
-    evidence = SimpleNamespace(
-        head=SimpleNamespace(track=Track("", np.zeros(4))),
-        world_from_sight=sights.world_from_sight[0],
-        body_bearing=sights.bearing[0],
-        range=Range.by_size(0.25 / np.linalg.norm(seen)),
-        baselines=[],
-    )
-    (found,) = into_world([evidence], angles[None], np.ones((1, 4)), camera)
-    assert np.degrees(Rotation.from_matrix(found.world_from_head.T @ head).magnitude()) < 0.1
-    assert np.degrees(abs(wrap(found.body_heading - body_heading))) < 0.1
-    np.testing.assert_allclose(found.head_position, place, atol=0.01)
+    found = placed(sights, camera, angles, np.linalg.norm(seen))
+    assert np.degrees(Rotation.from_matrix(found.world_from_head[0].T @ head).magnitude()) < 0.1
+    assert np.degrees(abs(wrap(found.body_headings[0] - body_heading))) < 0.1
+    np.testing.assert_allclose(found.positions[0], place, atol=0.01)
 
 
 @given(st.floats(-3, 3), st.floats(-0.9, 0.9))
 def test_a_head_of_unknown_pitch_and_roll_is_level_in_the_world(yaw, tilt):
     camera = tilted([0.3, tilt, 0])
     sights = sights_through(np.array([[100.0, 200.0]]), LENSES[0], camera)
-    evidence = SimpleNamespace(
-        head=SimpleNamespace(track=Track("", np.zeros(4))),
-        world_from_sight=sights.world_from_sight[0],
-        body_bearing=0.0,
-        range=Range.by_size(0.1),
-        baselines=[],
-    )
-    (found,) = into_world([evidence], np.array([[0, yaw, np.nan, np.nan]]), np.ones((1, 4)), camera)
-    np.testing.assert_allclose(found.world_from_head[:, 2], [0, 0, 1], atol=1e-9)
+    found = placed(sights, camera, np.array([0, yaw, np.nan, np.nan]), 2.5)
+    np.testing.assert_allclose(found.world_from_head[0, :, 2], [0, 0, 1], atol=1e-9)
 
 
 def test_a_fisheye_bearing_is_right_at_60_degrees():

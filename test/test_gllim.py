@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from head_body_pose.errors import InputError
 from head_body_pose.gllim.estimator import Gllim, choose_components
-from head_body_pose.gllim.filter import Motion, filtered
+from head_body_pose.gllim.filter import FilterState, Motion, filtered
 
 forms = {
     "seed": st.integers(0, 2**31),
@@ -30,7 +30,7 @@ def dense_components(model):
     for k, share in enumerate(model.shares):
         axes = np.eye(model.maps.shape[2]) if model.axes is None else model.axes
         centre = np.append(model.centres[k], np.zeros(latent))
-        spread = block_diag(model.spreads[k], np.eye(latent))
+        spread = block_diag(model.covariances[k], np.eye(latent))
         yield (
             share,
             centre,
@@ -109,11 +109,14 @@ def test_nan_is_refused():
         Gllim(1).fit(np.full((5, 3), np.nan), np.zeros((5, 1)))
 
 
+UNSEEN = FilterState(np.full((1, 1), np.nan), np.full((1, 1), np.nan), np.full(1, np.nan))
+
+
 def follow(motion, stamps, degrees, spread=4.0):
-    state, noise, angles = np.full((1, 3, 1), np.nan), np.radians([[spread]]) ** 2, []
+    state, noise, angles = UNSEEN, np.radians([[spread]]) ** 2, []
     for at, seen in zip(stamps, degrees):
         state = filtered(motion, state, at, np.ones((1, 1)), np.radians([[[seen]]]), noise)
-        angles.append(state[0, 0, 0])
+        angles.append(state.means[0, 0])
     return np.degrees(angles)
 
 
@@ -143,9 +146,9 @@ def test_one_flipped_frame_is_ignored_and_a_lasting_turn_is_followed():
 
 
 def test_the_filter_picks_the_component_that_fits_the_past():
-    state, noise = np.full((1, 3, 1), np.nan), np.full((1, 1), 0.005)
+    state, noise = UNSEEN, np.full((1, 1), 0.005)
     for at, weights, means in ((0.0, [1.0, 0.0], [0.6, 0.0]), (0.03, [0.3, 0.7], [0.6, -0.6])):
         state = filtered(
             SWITCHING, state, at, np.array([weights]), np.array([means])[..., None], noise
         )
-    assert state[0, 0, 0] == pytest.approx(0.6, abs=0.01)
+    assert state.means[0, 0] == pytest.approx(0.6, abs=0.01)

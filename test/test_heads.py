@@ -1,18 +1,19 @@
 import gc
 import itertools
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from head_body_pose.frames import Frame, View
+from head_body_pose.frames import Frame
 from head_body_pose.geometry.boxes import square_of
 from head_body_pose.heads.graph import Node, ShortestPath
 from head_body_pose.heads.tracker import HeadTracker
+from head_body_pose.people.view import View
 from head_body_pose.tracks import Track
+from head_body_pose.world import Identity
 
 REACH, MISS, RESTART = 2, 2.0, 2.5
 
@@ -49,11 +50,12 @@ def track(portrait, candidates_at, frames, lag):
     """The head that the tracker gives each frame of a slow pan, deciding `lag` seconds later."""
     image, box = portrait
     tracker, heads, decided = HeadTracker(lag), [], []
+    identities = [Identity("a")]
     for frame in range(frames):
-        scan = SimpleNamespace(head_candidates=lambda frame=frame: [np.array(candidates_at(frame))])
         people = [Track("a", box + np.array([2 * frame, 0, 2 * frame, 0]))]
         moved = Frame(frame / 10, np.roll(image, 2 * frame, axis=1), people)
-        heads += tracker.update(View(moved, SimpleNamespace(scan=lambda *_, scan=scan: scan), 1.0))
+        found = [np.array(candidates_at(frame))]
+        heads += tracker.update(moved.stamp, View.of(moved, 57.3), identities, found)
         if frame - len(decided) >= 10 * lag:
             decided.append(heads[len(decided)].decide())
     return decided + [head.decide() for head in heads[len(decided) :]]

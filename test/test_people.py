@@ -9,7 +9,8 @@ from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import rotation_of
 from head_body_pose.geometry.boxes import iou
 from head_body_pose.geometry.camera import LEVEL_POSE
-from head_body_pose.people.tracker import PeopleTracker
+from head_body_pose.people.registry import Registry
+from head_body_pose.people.tracker import add_detections, credible_tracks, is_detection_due
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.tracks import Track
 
@@ -22,17 +23,15 @@ def walker(time):
 
 def followed(score_at, fps=30, seconds=3):
     """Each frame's tracks, and how often the detector ran."""
-    tracker, calls = PeopleTracker(), []
-
-    def detect(time):
-        calls.append(time)
-        found = int(score_at(time) > 0)
-        return np.array([walker(time)] * found).reshape(-1, 4), np.array([score_at(time)] * found)
-
-    times = np.arange(seconds * fps) / fps
-    return [tracker.track(time, lambda time=time: detect(time), 0.1, 640) for time in times], len(
-        calls
-    )
+    registry, frames, calls = Registry(), [], 0
+    for time in np.arange(seconds * fps) / fps:
+        registry.forget(time)
+        if is_detection_due(registry, time, 0.1):
+            found, calls = int(score_at(time) > 0), calls + 1
+            boxes = np.array([walker(time)] * found).reshape(-1, 4)
+            add_detections(registry, time, boxes, np.array([score_at(time)] * found))
+        frames.append(credible_tracks(registry, time, 640))
+    return frames, calls
 
 
 def test_boxes_move_on_between_detections():

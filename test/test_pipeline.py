@@ -12,9 +12,10 @@ from head_body_pose.geometry.angles import rotation_of, wrap
 from head_body_pose.geometry.boxes import iou
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL, CameraPose, Lens
 from head_body_pose.orientation.calibration import Calibration
+from head_body_pose.people.registry import Registry
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
-from head_body_pose.tracks import Track, TrackStates
+from head_body_pose.tracks import Track
 
 HEAD = np.array([150.0, 30.0, 300.0, 180.0])
 both_kinds = pytest.mark.parametrize("kind", ["network", "hog"])
@@ -186,25 +187,26 @@ def test_offline_agrees_with_online_where_there_is_nothing_to_mend(portrait):
         (0.1, ["a"], 10, True),
         (0.1, ["a"], 400, False),
         (5.0, ["a"], 0, False),
-        (-1.0, ["a"], 0, False),
         (0.1, ["a", "a"], 0, False),
         (0.1, [""], 0, False),
     ],
-    ids=["same", "jumps", "reused", "time goes back", "repeated", "empty"],
+    ids=["same", "jumps", "reused", "repeated", "empty"],
 )
 def test_no_one_inherits_anothers_state(stamp, names, shift, inherits):
-    states, box = TrackStates(object), np.array([0.0, 0, 50, 150])
-    before = states.advance(0.0, [Track("a", box), Track("", box)])
-    now = states.advance(stamp, [Track(name, box + shift) for name in names])
+    registry, box = Registry(), np.array([0.0, 0, 50, 150])
+    before = registry.identify(0.0, [Track("a", box), Track("", box)])
+    registry.forget(stamp)
+    now = registry.identify(stamp, [Track(name, box + shift) for name in names])
     assert any(state in before for state in now) == inherits
     assert len(set(now)) == len(now)
 
 
 def test_short_tracks_are_forgotten():
-    states = TrackStates(object)
+    registry = Registry()
     for index in range(10_000):
-        states.advance(index / 10, [Track(str(index), np.array([0.0, 0, 50, 150]))])
-    assert len(states) < 15
+        registry.forget(index / 10)
+        registry.identify(index / 10, [Track(str(index), np.array([0.0, 0, 50, 150]))])
+    assert len(registry) < 15
 
 
 def test_the_calibration_finds_the_90th_percentile():

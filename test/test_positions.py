@@ -5,31 +5,33 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from head_body_pose.errors import InputError
-from head_body_pose.frames import Frame, View
+from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import quaternion_of, rotation_from, rotation_of
 from head_body_pose.geometry.boxes import centre_of
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL, CameraPose, Lens
-from head_body_pose.geometry.ranging import Source
+from head_body_pose.geometry.ranging import Range, Source
 from head_body_pose.geometry.transforms import Transforms
-from head_body_pose.orientation.places import Places
+from head_body_pose.orientation.places import locate
+from head_body_pose.people.view import View
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.tracks import Track
+from head_body_pose.world import Identity
 
 LENS = Lens(1280, 960, np.array([[600, 0, 639.5], [0, 600, 479.5], [0, 0, 1.0]]))
 
 
-def ranged(places, camera, at, stature=1.7, head_size=0.25, lowest=0.0, stamp=0.0):
+def ranged(person, camera, at, stature=1.7, head_size=0.25, lowest=0.0, stamp=0.0):
     """The range found for someone whose boxes are exact, and the true one."""
     points = np.array([[*at, stature - 0.12], [*at, stature], [*at, lowest]]) - camera.position
     seen = points @ camera.world_from_camera @ LENS.matrix.T
     head, crown, feet = seen[:, :2] / seen[:, 2:] + 0.5
     box = np.array([min(crown[0], feet[0]) - 10, crown[1], max(crown[0], feet[0]) + 10, feet[1]])
-    view = View(
-        Frame(stamp, np.empty((960, 1280, 3), np.uint8), [Track("a", box)], LENS, camera), None, 1.0
-    )
-    sights, distance = view.sights(head[None]), np.linalg.norm(points[0])
-    half = head_size / distance / sights.pixel_angle[0] / 2
-    return places.update(view, np.array([[*head - half, *head + half]]), sights)[0][1], distance
+    frame = Frame(stamp, np.empty((960, 1280, 3), np.uint8), [Track("a", box)], LENS, camera)
+    view = View.of(frame, 65.0)
+    sights, distance = view.sights_through(head[None]), np.linalg.norm(points[0])
+    square = np.array([[*head, head_size / distance / sights.pixel_angle[0]]])
+    places = locate(stamp, view, [person], square, sights)
+    return Range(places.distances[0], places.distance_sigmas[0], places.sources[0]), distance
 
 
 @given(
@@ -44,23 +46,23 @@ def test_the_floor_gives_the_range_within_its_stated_spread(
     height, tilt, ahead, aside, stature, head_size
 ):
     camera = CameraPose(rotation_of([0, tilt, 0]) @ LEVEL_FROM_OPTICAL, np.array([0, 0, height]))
-    found, distance = ranged(Places(), camera, (ahead, aside), stature, head_size)
+    found, distance = ranged(Identity("a"), camera, (ahead, aside), stature, head_size)
     assert found.source == Source.FLOOR
-    assert abs(found.distance - distance) < min(0.1 * distance, 1.645 * found.spread)
+    assert abs(found.distance - distance) < min(0.1 * distance, 1.645 * found.sigma)
 
 
 def test_feet_behind_a_desk_leave_the_range_to_the_heads_size():
     camera = CameraPose(LEVEL_FROM_OPTICAL, np.array([0, 0, 1.2]))
-    found, distance = ranged(Places(), camera, (4, 0), lowest=0.75)
+    found, distance = ranged(Identity("a"), camera, (4, 0), lowest=0.75)
     assert (found.source, found.distance) == (Source.HEAD_SIZE, pytest.approx(distance))
 
 
 def test_a_walkers_range_is_steadied_without_lag():
-    camera, places = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3), False), Places()
+    camera, person = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3), False), Identity("a")
     for step in range(30):
         size = 0.25 * (1.06 if step % 2 else 0.94)
         found, distance = ranged(
-            places, camera, (9 - 0.13 * step, 0), head_size=size, stamp=step / 10
+            person, camera, (9 - 0.13 * step, 0), head_size=size, stamp=step / 10
         )
     assert found.distance == pytest.approx(distance, rel=0.025)
 

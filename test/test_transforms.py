@@ -11,7 +11,7 @@ from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL
 from head_body_pose.geometry.transforms import TooEarly, Transforms, rigid
 from head_body_pose.io.bags.definitions import MESSAGES
 from head_body_pose.io.messages.placement import Surroundings, add_transforms
-from head_body_pose.people.association import Association
+from head_body_pose.people.registry import Registry
 from head_body_pose.settings import InputSettings
 from head_body_pose.tracks import Track
 
@@ -128,7 +128,7 @@ def test_a_bad_transform_spares_the_others_of_its_message():
 
 
 def test_detections_keep_their_ids_through_a_crossing_and_a_gap():
-    association, box, ids = Association(), np.array([0.0, 0, 30, 90]), []
+    registry, box, ids = Registry(), np.array([0.0, 0, 30, 90]), []
     for frame in range(20):
         if frame not in (13, 14):
             places = [np.array([x, 0, x, 0]) for x in (12 * frame, 230 - 12 * frame)]
@@ -137,5 +137,5 @@ def test_detections_keep_their_ids_through_a_crossing_and_a_gap():
                 Track("own", box),
                 Track("", box * np.nan),
             ]
-            ids.append([track.id for track in association.identify(frame / 10, tracks)])
+            ids.append([track.id for track in registry.with_ids(frame / 10, tracks)])
     assert ids == [["person_1", "person_2", "own", ""]] * 18

@@ -2,35 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from head_body_pose.adaptation.scene import SceneAdaptation, SceneState
+from head_body_pose.adaptation.saved import read_adaptation, write_adaptation
+from head_body_pose.adaptation.scene import SceneAdaptation
 from head_body_pose.errors import InputError
-from head_body_pose.models import arrays
 from head_body_pose.models.store import ModelFolder
-from head_body_pose.orientation.estimator import adapts_to
-from head_body_pose.settings import Settings
-
-
-@dataclass(frozen=True, eq=False)
-class _Saved:
-    models: np.ndarray  # their fingerprint: embeddings mean nothing to other models
-    state: SceneState
-
-
-def _read(path: Path) -> _Saved:
-    return arrays.load(_Saved, path, "a saved adaptation")
 
 
 def check_replaceable(path: Path) -> None:
     """Refuse to save over anything but a saved adaptation."""
     try:
         if path.exists():
-            _read(path)
+            read_adaptation(path)
     except InputError as error:
         raise InputError(
             f"{path} exists and is not a saved adaptation; name another file"
@@ -38,38 +22,40 @@ def check_replaceable(path: Path) -> None:
 
 
 class SceneControl:
-    def __init__(
-        self, scene: SceneAdaptation, models: ModelFolder, settings: Callable[[], Settings]
-    ) -> None:
-        self._scene, self._models, self._settings = scene, models, settings
+    """What a user may do to the scene's adaptation. All of it is refused unless `enabled`."""
 
-    @property
-    def adaptation(self) -> SceneAdaptation:
-        if not adapts_to(self._settings(), "scene"):
+    def __init__(self, scene: SceneAdaptation, models: ModelFolder) -> None:
+        self._scene, self._models, self.enabled = scene, models, True
+
+    def freeze(self, frozen: bool = True) -> None:
+        """A frozen adaptation is still applied, but learns no more. Tracks still adapt."""
+        self._enabled_scene().frozen = frozen
+
+    def reset(self) -> None:
+        """Forget what has been learnt or loaded."""
+        self._enabled_scene().reset()
+
+    def save(self, path: Path) -> None:
+        """Write a file, which may replace another saved adaptation and nothing else."""
+        check_replaceable(path)
+        state = self._enabled_scene().state
+        if not state:
+            raise InputError("there is no adaptation to save: no one has been seen yet")
+        write_adaptation(path, state, self._models.fingerprint())
+
+    def load(self, path: Path) -> None:
+        """Go on from a file that was saved with the same models."""
+        (state, theirs), own = read_adaptation(path), self._models.fingerprint()
+        if theirs != own:
+            raise InputError(
+                f"{path} was made with other models ({theirs[:12]}, not {own[:12]}); "
+                "use the same `features` and `models`, or adapt anew"
+            )
+        self._enabled_scene().reset(state)
+
+    def _enabled_scene(self) -> SceneAdaptation:
+        if not self.enabled:
             raise InputError(
                 "the scene is not being adapted to; see the settings adapt and adapt_to"
             )
         return self._scene
-
-    def freeze(self, frozen: bool = True) -> None:
-        """A frozen adaptation is still applied, but learns no more. Tracks still adapt."""
-        self.adaptation.frozen = frozen
-
-    def reset(self) -> None:
-        self.adaptation.reset()
-
-    def save(self, path: Path) -> None:
-        check_replaceable(path)
-        state = self.adaptation.state
-        if not state:
-            raise InputError("there is no adaptation to save: no one has been seen yet")
-        arrays.save(_Saved(np.array(self._models.fingerprint()), state), path)
-
-    def load(self, path: Path) -> None:
-        saved, own = _read(path), self._models.fingerprint()
-        if saved.models != own:
-            raise InputError(
-                f"{path} was made with other models ({str(saved.models)[:12]}, not {own[:12]}); "
-                "use the same `features` and `models`, or adapt anew"
-            )
-        self.adaptation.reset(saved.state)

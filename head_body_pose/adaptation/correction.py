@@ -1,14 +1,14 @@
 """A kernel correction on top of the fixed priors, with a window's own samples as its basis.
 
-The kernel is the covariance of the priors' errors: each sample's calibrated spread, times how alike
+The kernel is the covariance of the priors' errors: each sample's calibrated sigma, times how alike
 two crops look. A sure prediction therefore barely moves, and one walking direction corrects only
 the views that resemble it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,11 +19,11 @@ from head_body_pose.geometry.angles import direction_of, unit_vectors, wrap
 from head_body_pose.geometry.ground import SWAY
 
 BODY, HEAD = 0, 1
-REGULARISER = 0.01
-NEIGHBOURS = 4
+REGULARISER = 0.01  # the paper's λ; the kernel already has the errors' scale, so it can be small
+NEIGHBOURS = 4  # the paper gives no count; a window of 24 has few more of one pose
 # In a short window the nearest neighbour may be another pose, and pulling on it flattens a turn.
 MANIFOLD_FALLOFF = 4
-NECK_LIMIT = np.radians(105)
+NECK_LIMIT = np.radians(105)  # no head turns further from its body
 ALIGNED_TRUST = 0.2  # a head that looks ahead is still no exact label for the body
 SIDESTEP_SHARE = 0.1  # walkers who do not face the way that they move
 
@@ -34,22 +34,35 @@ class Samples:
 
     embeddings: np.ndarray  # (N, 2, P), scaled so that errors decorrelate over a unit distance
     means: np.ndarray  # (N, 2, 2) the priors' cosine and sine
-    spreads: np.ndarray  # (N, 2) standard deviations of the priors' errors
+    sigmas: np.ndarray  # (N, 2) radians: standard deviations of the priors' errors
     usable: np.ndarray  # (N, 2) false where hidden or absent (the paper's footnote 6)
-    walks: np.ndarray  # (N, 2) the walking direction as a yaw, and its spread: infinite if none
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return iter(vars(self).values())
+    walk_yaws: np.ndarray  # (N,) radians: the walking direction, from the line of sight
+    walk_sigmas: np.ndarray  # (N,) radians; infinite for someone who is not seen to walk
 
     @classmethod
-    def joined(cls, parts: Sequence[Samples], axis: int = 0) -> Samples:
-        return cls(*(np.concatenate(arrays, axis) for arrays in zip(*parts)))
+    def joined(cls, parts: Sequence[Samples]) -> Samples:
+        """One after another."""
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts))))
 
     def take(self, rows: Any) -> Samples:
-        return Samples(*(part[rows] for part in self))
+        """The samples at a NumPy index."""
+        return Samples(
+            self.embeddings[rows],
+            self.means[rows],
+            self.sigmas[rows],
+            self.usable[rows],
+            self.walk_yaws[rows],
+            self.walk_sigmas[rows],
+        )
 
-    def each(self) -> list[Samples]:
-        return [Samples(*parts) for parts in zip(*(part[:, None] for part in self))]
+    def put(self, rows: Any, others: Samples) -> None:
+        """Overwrite the samples at a NumPy index."""
+        for name, values in vars(others).items():
+            self.__dict__[name][rows] = values
+
+    def with_means(self, means: np.ndarray) -> Samples:
+        """The same views with other predictions."""
+        return Samples(**self.__dict__ | {"means": means})
 
 
 def evenly(count: int, most: int) -> np.ndarray:
@@ -59,49 +72,49 @@ def evenly(count: int, most: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Weights:
+    """Of the terms of Chen & Odobez's Eq. 3: alpha, beta and gamma."""
+
     manifold: float
     coupling: float
     walking: float
 
 
-def _likeness(a: Samples, b: Samples) -> np.ndarray:
+def _correlation(a: Samples, b: Samples) -> np.ndarray:
     """(..., 2, len(a), len(b)) correlation of the errors: the paper's Laplacian kernel."""
     squared = squared_distances(a.embeddings.swapaxes(-3, -2), b.embeddings.swapaxes(-3, -2))
     return np.exp(-np.sqrt(np.abs(squared)))
 
 
-def _gaussian(miss: np.ndarray, variance: np.ndarray) -> np.ndarray:
-    return np.exp(-(miss**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
-
-
-def _couple(energy: Energy, samples: Samples, yaws: np.ndarray, weight: np.ndarray) -> None:
+def _couple(
+    energy: Energy, samples: Samples, yaws: np.ndarray, rows: np.ndarray, weights: np.ndarray
+) -> None:
     """Couple a head that looks ahead or is turned impossibly far, never one that looks aside."""
-    rows = slice(yaws.shape[-2]), slice(yaws.shape[-2], None)
-    body, head = samples.spreads[..., BODY], samples.spreads[..., HEAD]
-    weights = weight * (samples.usable[..., BODY] & samples.usable[..., HEAD])
+    body, head = samples.sigmas[..., BODY], samples.sigmas[..., HEAD]
     turn = np.abs(wrap(yaws[..., HEAD] - yaws[..., BODY]))
     # A look aside can last for minutes, so only a turn well inside the errors is put down to them.
     explained = np.minimum(np.hypot(body, head), 2.5 * np.minimum(body, head))
-    energy.add_coupling(*rows, ALIGNED_TRUST * weights * (2 - 2 * turn / explained).clip(0, 1))
+    aligned = np.minimum(np.maximum(2 - 2 * turn / explained, 0), 1)
+    energy.add_coupling(rows[BODY], rows[HEAD], ALIGNED_TRUST * weights * aligned)
     # Past the neck's limit one of the two is plainly wrong, and must not drag the surer one along.
-    contorted = weights * ((turn - NECK_LIMIT) / 0.4).clip(0, 1)
+    contorted = weights * np.minimum(np.maximum((turn - NECK_LIMIT) / 0.4, 0), 1)
     energy.add_labels(rows[BODY], contorted * (head < body), samples.means[..., HEAD, :])
     energy.add_labels(rows[HEAD], contorted * (head >= body), samples.means[..., BODY, :])
 
 
 def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
     """Low for a rough direction, and for one that the body's look rules out, as in a step back."""
-    direction, spread = samples.walks[..., 0], samples.walks[..., 1]
-    miss = wrap(direction - yaws[..., BODY])
-    forward = (1 - SIDESTEP_SHARE) * _gaussian(
-        miss, 2 * samples.spreads[..., BODY] ** 2 + spread**2
-    )
+    miss = wrap(samples.walk_yaws - yaws[..., BODY])
+    variance = 2 * samples.sigmas[..., BODY] ** 2 + samples.walk_sigmas**2
+    density = np.exp(-(miss**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+    forward = (1 - SIDESTEP_SHARE) * density
     believed = (forward / (forward + SIDESTEP_SHARE / (2 * np.pi))) ** 2
-    return samples.usable[..., BODY] * believed * (SWAY / spread) ** 2
+    return believed * (SWAY / samples.walk_sigmas) ** 2
 
 
 @dataclass(frozen=True, eq=False)
 class Correction:
+    """What is added to the priors' predictions: a sum of kernels around the basis."""
+
     basis: Samples
     coefficients: np.ndarray  # (..., 2, N, 2)
 
@@ -116,36 +129,43 @@ class Correction:
     ) -> Correction:
         """Each term is a mean, as in the paper: one person's frames repeat the same errors.
 
-        `newest` is the further weight, in people, of the last sample's walking direction. Where
-        windows of different lengths are fitted together, `counted` is false for the padding.
+        `people` is how many independent looks the samples are worth. `newest` is the further
+        weight, in people, of the last sample's walking direction. Where windows of different
+        lengths are fitted together, `counted` is false for the padding.
         """
-        yaws, likeness = direction_of(samples.means), _likeness(samples, samples)
+        yaws, correlation = direction_of(samples.means), _correlation(samples, samples)
         *batch, count, _ = yaws.shape
         counted = np.ones(count, bool) if counted is None else counted
-        samples = replace(samples, usable=samples.usable & counted[..., None])
-        usable, spreads = samples.usable.swapaxes(-1, -2), samples.spreads.swapaxes(-1, -2)
-        neighbours = neighbour_graph(likeness, NEIGHBOURS, counted[..., None, :])
+        # From here on, the axis of body and head comes before that of the samples.
+        usable = samples.usable.swapaxes(-1, -2) & counted[..., None, :]
+        sigmas, means = samples.sigmas.swapaxes(-1, -2), samples.means.swapaxes(-3, -2)
+        neighbours = neighbour_graph(correlation, NEIGHBOURS, counted[..., None, :])
         neighbours &= usable[..., None] & usable[..., None, :]
         share = people * weights.manifold / np.maximum(neighbours.sum((-1, -2), keepdims=True), 1)
-        similarity = share * neighbours * likeness**MANIFOLD_FALLOFF
-        covariance = spreads[..., None] * likeness * spreads[..., None, :]
+        similarity = share * neighbours * correlation**MANIFOLD_FALLOFF
+        covariance = sigmas[..., None] * correlation * sigmas[..., None, :]
 
-        energy = Energy(2 * count, tuple(batch))
-        gram = np.zeros_like(energy.curvature)
+        energy, rows = Energy(2 * count, tuple(batch)), np.arange(2 * count).reshape(2, count)
+        gram = np.zeros(energy.curvature.shape)
         for cue in (BODY, HEAD):
-            rows = slice(cue * count, (cue + 1) * count)
-            gram[..., rows, rows] = covariance[..., cue, :, :]
-            energy.add_manifold(rows, similarity[..., cue, :, :])
-        _couple(energy, samples, yaws, people * weights.coupling / counted.sum(-1, keepdims=True))
-        walkers = (np.isfinite(samples.walks[..., 1]) & counted).sum(-1, keepdims=True)
-        shares = people / np.maximum(walkers, 1) + newest * (np.arange(count) == count - 1)
-        trust = weights.walking * shares * _walking_trust(samples, yaws)
-        energy.add_labels(slice(count), trust, unit_vectors(samples.walks[..., 0]))
+            block = slice(cue * count, (cue + 1) * count)
+            gram[..., block, block] = covariance[..., cue, :, :]
+            energy.add_manifold(block, similarity[..., cue, :, :])
+        coupling = people * weights.coupling / counted.sum(-1, keepdims=True)
+        _couple(energy, samples, yaws, rows, coupling * usable[..., BODY, :] * usable[..., HEAD, :])
+        walkers = (np.isfinite(samples.walk_sigmas) & counted).sum(-1, keepdims=True)
+        shares = people / np.maximum(walkers, 1) + newest * (rows[BODY] == count - 1)
+        trust = weights.walking * shares * usable[..., BODY, :] * _walking_trust(samples, yaws)
+        energy.add_labels(rows[BODY], trust, unit_vectors(samples.walk_yaws))
 
-        means = samples.means.swapaxes(-3, -2)
         coefficients = energy.minimise(gram, means.reshape(*batch, -1, 2), REGULARISER)
-        return cls(samples, coefficients.reshape(means.shape) * spreads[..., None])
+        return cls(samples, coefficients.reshape(means.shape) * sigmas[..., None])
+
+    def corrected_means(self, samples: Samples) -> np.ndarray:
+        """The samples' `means`, with the correction added."""
+        change = (_correlation(samples, self.basis) @ self.coefficients).swapaxes(-3, -2)
+        return samples.means + samples.sigmas[..., None] * change
 
     def apply(self, samples: Samples) -> Samples:
-        change = (_likeness(samples, self.basis) @ self.coefficients).swapaxes(-3, -2)
-        return replace(samples, means=samples.means + samples.spreads[..., None] * change)
+        """The samples, corrected."""
+        return samples.with_means(self.corrected_means(samples))

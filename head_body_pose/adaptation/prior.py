@@ -8,28 +8,33 @@ import numpy as np
 
 from head_body_pose.geometry.angles import unit_vectors
 
-EMBEDDING_SIZE = 96
+EMBEDDING_SIZE = 96  # principal components; more only slow the kernels down
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Between the rows of (..., n, d) and (..., m, d)."""
-    lengths = np.einsum("...d,...d", a, a)[..., None] + np.einsum("...d,...d", b, b)[..., None, :]
+    lengths = (a * a).sum(-1)[..., None] + (b * b).sum(-1)[..., None, :]
     return lengths - 2 * a @ b.swapaxes(-1, -2)
 
 
 @dataclass(frozen=True, eq=False)
 class YawPrior:
+    """From D features to the cosine and sine of a yaw. The fields' names are a file's keys."""
+
     projection: np.ndarray  # (D, P) to principal components, of unit total variance
     offset: np.ndarray  # (P,)
     centres: np.ndarray  # (M, P) of the Gaussian kernels
     weights: np.ndarray  # (P + M + 1, 2)
 
     def embed(self, vectors: np.ndarray) -> np.ndarray:
+        """(N, D) features to (N, P) embeddings."""
         return vectors @ self.projection - self.offset
 
     def _basis(self, embeddings: np.ndarray) -> np.ndarray:
-        kernels = np.exp(-squared_distances(embeddings, self.centres))
-        return np.concatenate([embeddings, kernels, np.ones_like(embeddings[:, :1])], axis=1)
+        terms = [embeddings, 1 + 0 * embeddings[:, :1]]
+        if self.centres.size:
+            terms.insert(1, np.exp(-squared_distances(embeddings, self.centres)))
+        return np.concatenate(terms, axis=1)
 
     def predict(self, embeddings: np.ndarray) -> np.ndarray:
         """(N, 2) expected cosine and sine: the shorter, the less sure."""
@@ -54,6 +59,7 @@ class YawPrior:
         ridge: float,
         seed: int = 0,
     ) -> YawPrior:
+        """To (N, D) features and their yaws in radians, each weighted by its `trust`."""
         mean = vectors.mean(0)
         variances, axes = np.linalg.eigh((vectors - mean).T @ (vectors - mean) / len(vectors))
         projection = (

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Sequence
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from head_body_pose.adaptation.correction import BODY, Correction, Samples, Weights, evenly
+from head_body_pose.clock import ROUNDING
 
-SCENE_SAMPLES = 160
-REFIT_EVERY, ADDED_PER_REFIT = 1.0, 8  # seconds; samples
+SCENE_SAMPLES = 160  # the most that can be refitted within one frame's time
+# Seconds between fits, and the samples that each adds: a crowd must not flush the scene at once.
+REFIT_EVERY, ADDED_PER_REFIT = 1.0, 8
 SHARED_ERROR = 0.1  # the part of an error that two people in one pose have in common
 SAMPLES_PER_PERSON = 12  # that many count as one independent look at the scene
 
@@ -25,46 +27,51 @@ class SceneState:
 
 
 class SceneAdaptation:
+    """While `frozen`, the correction is applied but learns no more."""
+
     def __init__(self) -> None:
         self.frozen = False
         self.reset()
 
     def reset(self, start: SceneState | None = None) -> None:
-        """Forget the scene, or go to a saved state. A recording that loops also returns there."""
+        """Forget the scene, or go to a saved state."""
         self._start = self.state = start
-        self._kept: deque[tuple[object, Samples]] = deque(maxlen=SCENE_SAMPLES)
-        if start:
-            self._kept.extend(zip(start.people.tolist(), start.correction.basis.each()))
-        self._last_stamp = self._refitted_at = -np.inf
+        self._people: list[Hashable] = start.people.tolist() if start else []
+        self._refitted_at = -math.inf
+
+    def restart(self) -> None:
+        """Time has started over: go back to the first state, so that a second pass is the same."""
+        if not self.frozen:
+            self.reset(self._start)
+        self._refitted_at = -math.inf
 
     def adapt(
-        self, stamp: float, people: Sequence[object], now: Samples, weights: Weights
+        self, time: float, people: Sequence[Hashable], now: Samples, weights: Weights
     ) -> Samples:
-        """`people` has, for each sample, anything that is the same for the same person."""
-        if stamp <= self._last_stamp and not self.frozen:
-            self.reset(self._start)
-        self._last_stamp, due = stamp, stamp - self._refitted_at > REFIT_EVERY - 1e-3
+        """Learn if that is due at `time`, in seconds, and correct. `people` are whom they show."""
+        due = time - self._refitted_at > REFIT_EVERY - ROUNDING
         if due and self.learn(people, now, weights, ADDED_PER_REFIT):
-            self._refitted_at = stamp
+            self._refitted_at = time
         return self.apply(now)
 
     def learn(
-        self, people: Sequence[object], seen: Samples, weights: Weights, most: int = SCENE_SAMPLES
+        self, people: Sequence[Hashable], seen: Samples, weights: Weights, most: int = SCENE_SAMPLES
     ) -> bool:
         """Take in an even selection of the usable samples; false if there were none to take."""
         usable = np.flatnonzero(seen.usable[:, BODY])
         if self.frozen or not len(usable):
             return False
-        self._kept.extend(
-            (people[row], seen.take(slice(row, row + 1)))
-            for row in usable[evenly(len(usable), most)]
-        )
-        numbers: dict[object, int] = {}
-        shown = np.array([numbers.setdefault(person, len(numbers)) for person, _ in self._kept])
+        rows, kept = usable[evenly(len(usable), most)], slice(-SCENE_SAMPLES, None)
+        samples = seen.take(rows)
+        if self.state:
+            samples = Samples.joined([self.state.correction.basis, samples]).take(kept)
+        self._people = [*self._people, *(people[row] for row in rows)][kept]
+        numbers = {person: number for number, person in enumerate(dict.fromkeys(self._people))}
+        shown = np.array([numbers[person] for person in self._people])
         looks = np.minimum(np.bincount(shown) / SAMPLES_PER_PERSON, 1).sum()
-        samples = Samples.joined([sample for _, sample in self._kept])
         self.state = SceneState(Correction.fit(samples, weights, SHARED_ERROR * looks), shown)
         return True
 
     def apply(self, samples: Samples) -> Samples:
+        """The samples, corrected by what has been learnt."""
         return self.state.correction.apply(samples) if self.state else samples

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import numpy as np
 
+Rows = slice | np.ndarray
+
 
 class Energy:
     """A quadratic in the outputs: trace(f' curvature f) - 2 trace(f' pull).
@@ -18,39 +20,39 @@ class Energy:
 
     def __init__(self, size: int, batch: tuple[int, ...] = ()) -> None:
         self.curvature, self.pull = np.zeros((*batch, size, size)), np.zeros((*batch, size, 2))
+        self._rows = np.arange(size)
 
-    def add_labels(self, rows: slice | np.ndarray, weights: np.ndarray, labels: np.ndarray) -> None:
+    def add_labels(self, rows: Rows, weights: np.ndarray, labels: np.ndarray) -> None:
         """Sum of weight * |f - label|²: true labels (Eq. 4) and walking directions alike."""
-        _diagonal(self.curvature)[..., rows] += weights
-        self.pull[..., rows, :] += weights[..., None] * labels
+        each = self._rows[rows]
+        self.curvature[..., each, each] += weights
+        self.pull[..., each, :] += weights[..., None] * labels
 
     def add_manifold(self, rows: slice, similarity: np.ndarray) -> None:
         """Half the sum of similarity_ij * |f_i - f_j|² (Eq. 7)."""
+        each = self._rows[rows]
         self.curvature[..., rows, rows] -= similarity
-        _diagonal(self.curvature)[..., rows] += similarity.sum(-1)
+        self.curvature[..., each, each] += similarity.sum(-1)
 
-    def add_coupling(self, bodies: slice, heads: slice, weights: np.ndarray) -> None:
+    def add_coupling(self, bodies: Rows, heads: Rows, weights: np.ndarray) -> None:
         """Sum of weight * |f_body - f_head|² (Eq. 8)."""
-        for one, other in ((bodies, heads), (heads, bodies)):
-            _diagonal(self.curvature)[..., one] += weights
-            _diagonal(self.curvature[..., one, other])[...] -= weights
+        pair = self._rows[bodies], self._rows[heads]
+        for one, other in (pair, pair[::-1]):
+            self.curvature[..., one, one] += weights
+            self.curvature[..., one, other] -= weights
 
     def minimise(self, gram: np.ndarray, mean: np.ndarray, regulariser: float) -> np.ndarray:
         """Coefficients a, such that the output at x is mean(x) + gram(x, samples) @ a."""
         system = self.curvature @ gram
-        _diagonal(system)[...] += regulariser
+        system[..., self._rows, self._rows] += regulariser
         return np.linalg.solve(system, self.pull - self.curvature @ mean)
-
-
-def _diagonal(matrices: np.ndarray) -> np.ndarray:
-    """A view that can be written to."""
-    return np.einsum("...ii->...i", matrices)
 
 
 def neighbour_graph(closeness: np.ndarray, neighbours: int, counted: np.ndarray) -> np.ndarray:
     """(..., n, n): true where either of two counted samples is among the other's closest."""
     count = closeness.shape[-1]
-    pairs = counted[..., None] & counted[..., None, :] & ~np.eye(count, dtype=bool)
+    rows = np.arange(count)
+    pairs = counted[..., None] & counted[..., None, :] & (rows[:, None] != rows)
     others = np.where(pairs, closeness, np.float32(-np.inf))
     near = pairs & (others >= np.sort(others)[..., max(count - neighbours, 0), None])
     return near | near.swapaxes(-1, -2)

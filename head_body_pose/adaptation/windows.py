@@ -2,55 +2,52 @@
 
 from __future__ import annotations
 
-from collections import deque
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
 
 from head_body_pose.adaptation.correction import BODY, Correction, Samples, Weights, evenly
+from head_body_pose.clock import ROUNDING
 
-WINDOW_SAMPLES = 24
-WHOLE_TRACK_SAMPLES = 120
+# A fit's cost grows with the cube of these. The first is paid in every frame, the second once.
+WINDOW_SAMPLES, WHOLE_TRACK_SAMPLES = 24, 120
 
 
 class TrackWindow:
     """One person's recent samples: as many however old the track is, so the cost does not grow."""
 
     def __init__(self) -> None:
-        self._kept: deque[tuple[float, Samples]] = deque(maxlen=WINDOW_SAMPLES)
-        self._padded: Samples | None = None
+        self.times: list[float] = []  # seconds, oldest first
+        self.samples: Samples | None = None
 
-    def past(self, stamp: float, sample: Samples, seconds: float) -> tuple[Samples, int]:
-        """Those before this sample, as a batch of one that is padded in front; and their count."""
-        # The millisecond keeps rounding in the stamps from deciding.
-        while self._kept and stamp - self._kept[0][0] > seconds + 1e-3:
-            self._kept.popleft()
-            self._padded = None
-        count = len(self._kept)
-        if self._padded is None:
-            kept = Samples.joined([sample, *(one for _, one in self._kept)])
-            self._padded = kept.take((np.arange(count - WINDOW_SAMPLES, count) + 1).clip(0)[None])
-        padded = self._padded
-        due = not count or stamp - self._kept[-1][0] > seconds / WINDOW_SAMPLES - 1e-3
-        if due and sample.usable[0, BODY]:
-            self._kept.append((stamp, sample))
-            self._padded = None
-        return padded, count
+    def forget_before(self, time: float) -> int:
+        """Drop the older samples, and count the rest."""
+        if self.samples and self.times and self.times[0] < time:
+            kept = slice(bisect_left(self.times, time), None)
+            self.times, self.samples = self.times[kept], self.samples.take(kept)
+        return len(self.times)
 
 
 def adapt_causally(
-    stamp: float, windows: Sequence[TrackWindow], now: Samples, seconds: float, weights: Weights
+    time: float, windows: Sequence[TrackWindow], now: Samples, seconds: float, weights: Weights
 ) -> Samples:
-    """Each person's newest sample, corrected by their own window."""
-    pasts, counts = zip(
-        *(one.past(stamp, sample, seconds) for one, sample in zip(windows, now.each()))
-    )
-    longest, newest = max(counts), now.take(np.s_[:, None])
-    past = Samples.joined(pasts).take(np.s_[:, WINDOW_SAMPLES - longest :])
-    counted = np.arange(longest, -1, -1) <= np.array(counts)[:, None]
+    """Each person's newest sample, corrected by their own window of the last `seconds`."""
+    counts = [window.forget_before(time - seconds - ROUNDING) for window in windows]
+    # One row of the batch for each person: padding, their window, and last their newest sample.
+    newest, people = max(counts), np.arange(len(windows))[:, None]
+    batch = now.take(people.repeat(newest + 1, axis=1))
+    for row, (window, count) in enumerate(zip(windows, counts)):
+        if window.samples and count:
+            batch.put(np.s_[row, newest - count : newest], window.samples)
+        due = not count or time - window.times[-1] > seconds / WINDOW_SAMPLES - ROUNDING
+        if due and now.usable[row, BODY]:
+            window.times = [*window.times, time][-WINDOW_SAMPLES:]
+            window.samples = batch.take((row, np.arange(-len(window.times), 0)))
+    counted = np.arange(newest, -1, -1) <= np.array(counts)[:, None]
     # Only this frame's walk tells the part of its error that the window does not share.
-    correction = Correction.fit(Samples.joined([past, newest], 1), weights, 1.0, 1.0, counted)
-    return correction.apply(newest).take(np.s_[:, 0])
+    correction = Correction.fit(batch, weights, people=1.0, newest=1.0, counted=counted)
+    return now.with_means(correction.corrected_means(now.take(people))[:, 0])
 
 
 def adapt_whole_track(samples: Samples, weights: Weights) -> Samples:
@@ -59,6 +56,5 @@ def adapt_whole_track(samples: Samples, weights: Weights) -> Samples:
     if not len(usable):
         return samples
     chosen = usable[evenly(len(usable), WHOLE_TRACK_SAMPLES)]
-    return Correction.fit(
-        samples.take(chosen), weights, max(1.0, len(chosen) / WINDOW_SAMPLES)
-    ).apply(samples)
+    people = max(1.0, len(chosen) / WINDOW_SAMPLES)
+    return Correction.fit(samples.take(chosen), weights, people).apply(samples)

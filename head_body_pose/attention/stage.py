@@ -1,20 +1,20 @@
-"""From a frame's orientations to probabilities, foci, events and groups."""
+"""The second half: from people in the world to probabilities, foci, events and groups."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from head_body_pose.attention.groups import Group, Groups
-from head_body_pose.attention.onlooker import Onlooker
 from head_body_pose.attention.probabilities import attention_probabilities
-from head_body_pose.attention.relations import Event, Relation, changes, relations_among
+from head_body_pose.attention.relations import Event, Relation, Relations
+from head_body_pose.attention.state import AttentionState
 from head_body_pose.attention.targets import ELSEWHERE, PERSON, ROBOT, Target
-from head_body_pose.orientation.world import Orientation
-from head_body_pose.tracks import TrackStates
+from head_body_pose.clock import Tick
+from head_body_pose.geometry.angles import direction_of, wrap
+from head_body_pose.world import NOBODY, World
 
 GRACE = 0.35  # seconds for which someone whom the tracker misses still attends
 
@@ -23,7 +23,7 @@ GRACE = 0.35  # seconds for which someone whom the tracker misses still attends
 class Attention:
     """Rows follow the frame's people."""
 
-    stamp: float
+    stamp: float  # seconds
     targets: list[str]  # the robot first and "elsewhere" last
     probabilities: np.ndarray  # (people, targets); NaN for someone whose head does not show
     foci: list[str]
@@ -34,48 +34,51 @@ class Attention:
 
 
 class AttentionStage:
+    """Follows who attends to what. It knows no box, image or camera."""
+
     def __init__(self) -> None:
-        self._onlookers = TrackStates(Onlooker)
-        self._present: list[Onlooker] = []
-        self._relations: dict[Hashable, Relation] = {}
-        self._groups, self._stamp = Groups(), -math.inf
+        self._present: list[AttentionState] = []
+        self._relations, self._groups = Relations(), Groups()
+        self._tick, self._stops = Tick(0.0, 0.0), list[Event]()
 
-    def update(
-        self,
-        stamp: float,
-        people: Sequence[Orientation],
-        camera: np.ndarray,
-        targets: Sequence[Target],
-        dwell: float,
-    ) -> Attention:
-        """The camera's position and the targets are in the people's world."""
-        if stamp <= self._stamp:
-            self._present, self._groups = [], Groups()
-        self._stamp, tracks = stamp, [person.head.track for person in people]
-        names = [target.name for target in targets] + [PERSON + track.id for track in tracks]
-        names = [ROBOT, *names, ELSEWHERE]
-        chances = np.zeros((0, len(names)))
-        if people:
-            chances = attention_probabilities(people, camera, targets)
+    def update(self, world: World, targets: Sequence[Target], dwell: float) -> Attention:
+        """The targets are in the people's world. A new focus must last for `dwell` seconds."""
+        self._tick, time, people = world.tick, world.tick.time, world.people
+        ids = [one.id for one in people.identities]
+        names = [ROBOT, *[one.name for one in targets], *[PERSON + id for id in ids], ELSEWHERE]
+        chances = attention_probabilities(people, world.robot, targets)
+        off_robot = np.abs(
+            wrap(people.body_headings - direction_of(world.robot - people.positions))
+        )
 
-        onlookers, known = self._onlookers.advance(stamp, tracks), set(self._present)
-        for onlooker, person, row in zip(onlookers, people, chances.tolist()):
-            if onlooker not in known:
-                onlooker.restart(stamp)
-            onlooker.attend(stamp, names, row, dwell)
-            onlooker.move(stamp, person, camera, dwell)
-        ids = {track.id for track in tracks}
-        missed = [one for one in self._present if one.id not in ids and stamp - one.seen_at < GRACE]
-        self._present = onlookers + missed
+        states, known = [one.state(AttentionState) for one in people.identities], set(self._present)
+        for row, (state, own, yaw) in enumerate(zip(states, chances.tolist(), off_robot.tolist())):
+            if state not in known:
+                state.begin(ids[row], time)
+            state.attend(time, names, own, dwell)
+            state.move(world, row, yaw, dwell)
+        missed = [one for one in self._present if time - one.seen_at < GRACE and one.id not in ids]
+        self._present = states + missed
 
-        before, self._relations = self._relations, relations_among(self._present)
+        relations, events = self._relations.update(world.tick, self._present)
+        events, self._stops = self._stops + events, []
         return Attention(
-            stamp=stamp,
+            stamp=world.tick.stamp,
             targets=names,
             probabilities=chances,
-            foci=[one.focus.value for one in onlookers],
-            dwells=[stamp - one.focus.since for one in onlookers],
-            relations=list(self._relations.values()),
-            events=changes(before, self._relations),
-            groups=self._groups.update(stamp, people, onlookers),
+            foci=[one.focus.value for one in states],
+            dwells=[time - one.focus.since for one in states],
+            relations=relations,
+            events=events,
+            groups=self._groups.update(time, people),
         )
+
+    def interrupt(self) -> None:
+        """End every relation and group at the last frame. The next result has their stops."""
+        self._present, self._groups = [], Groups()
+        self._stops += self._relations.update(self._tick, [])[1]
+
+    def stop(self) -> Attention:
+        """Interrupt, and give the stops at once, in a result that has no people."""
+        self.interrupt()
+        return self.update(World(self._tick, NOBODY, np.zeros(3)), (), 0.0)

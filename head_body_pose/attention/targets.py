@@ -9,20 +9,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from head_body_pose.errors import InputError
+from head_body_pose.geometry.vectors import vector_from
 
 ROBOT, ELSEWHERE, PERSON = "robot", "elsewhere", "person:"
-DEFAULT_SIZE = 0.3
-MAX_TARGETS = 256
+DEFAULT_SIZE = 0.3  # metres: about a laptop's screen
+MAX_TARGETS = 256  # the work grows with people times targets
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
+    """Something that people may attend to."""
+
     name: str
     position: np.ndarray  # metres
     size: float = DEFAULT_SIZE  # metres across
     frame: str = ""  # of the position; empty for the world
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "position", vector_from(self.position, 3, "a target's position"))
         if self.name in ("", ROBOT, ELSEWHERE) or self.name.startswith(PERSON):
             raise InputError(f"a target cannot be named {self.name!r}; results use that name")
         if not (np.isfinite(self.position).all() and 0 <= self.size <= 100):
@@ -30,6 +34,7 @@ class Target:
 
 
 def checked(targets: list[Target]) -> list[Target]:
+    """The same targets, unless there are too many or two share a name."""
     if len(targets) > MAX_TARGETS:
         raise InputError(f"{len(targets)} targets; the limit is {MAX_TARGETS}")
     for name, count in Counter(target.name for target in targets).items():

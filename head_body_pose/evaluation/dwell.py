@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from head_body_pose.evaluation.rows import Rows
-from head_body_pose.tracks import FORGET_AFTER
+from head_body_pose.people.registry import FORGET_AFTER
 
 
 @dataclass

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 MIRROR = np.array([-1.0, 1.0, -1.0])  # what a mirrored image does to a pose
+WIDTH_PER_SIGMA = 1.645  # the half-width of a normal distribution's 90% interval
 
 
 def wrap(angle: ArrayLike) -> np.ndarray:
     """The same angle in [-pi, pi)."""
-    return (np.asarray(angle) + np.pi) % (2 * np.pi) - np.pi
+    return np.mod(np.add(angle, np.pi), 2 * np.pi) - np.pi
 
 
 def unit_vectors(angle: ArrayLike) -> np.ndarray:
@@ -49,12 +50,13 @@ def pose_of(rotation: np.ndarray) -> np.ndarray:
 
 # Quaternions are xyzw. SciPy has these too, but takes a third of a second to import.
 def rotation_from(quaternion: np.ndarray) -> np.ndarray:
-    """The quaternion may have any length but zero."""
+    """The 3x3 rotation of a quaternion, which may have any length but zero."""
     sine = np.linalg.norm(quaternion[:3])
     return cv2.Rodrigues(quaternion[:3] * 2 * np.arctan2(sine, quaternion[3]) / (sine or 1))[0]
 
 
 def quaternion_of(rotation: np.ndarray) -> np.ndarray:
+    """The unit quaternion of a 3x3 rotation."""
     turn = cv2.Rodrigues(np.ascontiguousarray(rotation))[0].ravel().tolist()
     angle = math.hypot(*turn)
     scale = math.sin(angle / 2) / (angle or 1)

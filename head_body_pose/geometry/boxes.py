@@ -6,10 +6,12 @@ import numpy as np
 
 
 def centre_of(box: np.ndarray) -> np.ndarray:
+    """(..., 2) x and y."""
     return (box[..., :2] + box[..., 2:]) / 2
 
 
 def size_of(box: np.ndarray) -> np.ndarray:
+    """(..., 2) width and height."""
     return box[..., 2:] - box[..., :2]
 
 
@@ -21,14 +23,17 @@ def square_box(square: np.ndarray) -> np.ndarray:
 
 def square_of(box: np.ndarray) -> np.ndarray:
     """The square of the same centre and area."""
-    return np.concatenate([centre_of(box), np.sqrt(size_of(box).prod(-1, keepdims=True))], axis=-1)
+    size = size_of(box)
+    return np.concatenate([centre_of(box), np.sqrt(size[..., :1] * size[..., 1:])], axis=-1)
 
 
 def intersection(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    extent = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    return np.maximum(extent, 0).prod(-1)
+    """The area that two boxes share, in square pixels."""
+    extent = np.maximum(np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2]), 0)
+    return extent[..., 0] * extent[..., 1]
 
 
 def iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Intersection over union."""
     shared = intersection(a, b)
     return shared / (size_of(a).prod(-1) + size_of(b).prod(-1) - shared)

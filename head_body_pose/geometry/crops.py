@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,8 +9,10 @@ import cv2
 import numpy as np
 
 from head_body_pose.geometry.boxes import centre_of, size_of
+from head_body_pose.geometry.vectors import inverses
 
-PADDING = (114, 114, 114)
+PADDING = (114, 114, 114)  # a grey that the networks have learnt to mean nothing
+LONGEST_STRIDE = 1.5  # image pixels between a crop's; bilinear sampling aliases beyond it
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +28,12 @@ class Patch:
     @classmethod
     def of_box(cls, box: np.ndarray, upright: np.ndarray) -> Patch:
         """`upright` has the image directions of the scene's right and down as columns."""
-        spans = np.linalg.inv(upright) * size_of(box)[..., None, :]
+        spans = inverses(upright) * size_of(box)[..., None, :]
         return cls(centre_of(box), upright * np.hypot(spans[..., 0], spans[..., 1])[..., None, :])
 
     @classmethod
     def of_square(cls, square: np.ndarray, upright: np.ndarray) -> Patch:
+        """Of (..., 3) squares: centre x and y and side, in pixels."""
         return cls(square[..., :2], upright * square[..., 2:, None])
 
     def __getitem__(self, rows: int | np.ndarray | None) -> Patch:
@@ -46,39 +48,44 @@ class Patch:
         return np.hypot(self.axes[..., 0, :], self.axes[..., 1, :])
 
     def grown(self, factor: float | np.ndarray) -> Patch:
+        """Larger by one factor, or by one across and one down. A negative one mirrors."""
         return Patch(self.centre, self.axes * factor)
 
     def to_image(self, points: np.ndarray) -> np.ndarray:
+        """(..., 2) points in the patch, from -0.5 to 0.5, to pixels."""
         return self.centre + (self.axes @ points[..., None])[..., 0]
 
     def from_image(self, pixels: np.ndarray) -> np.ndarray:
-        return (np.linalg.inv(self.axes) @ (pixels - self.centre)[..., None])[..., 0]
+        """The inverse of `to_image`."""
+        return (inverses(self.axes) @ (pixels - self.centre)[..., None])[..., 0]
 
     def cut_each(self, image: np.ndarray, width: int, height: int) -> np.ndarray:
-        rows = zip(self.centre.tolist(), self.axes.reshape(-1, 4).tolist())
-        return np.array([_cut(image, width, height, *centre, *axes) for centre, axes in rows])
+        """(N, height, width, 3): `cut` for each patch."""
+        rows = zip(self.centre.tolist(), self.axes.tolist())
+        return np.array([_cut(image, width, height, centre, axes) for centre, axes in rows])
 
     def cut(self, image: np.ndarray, width: int, height: int) -> np.ndarray:
         """Resample to the given size, without aliasing, and pad what lies outside the image."""
-        return _cut(image, width, height, *self.centre.tolist(), *self.axes.ravel().tolist())
+        return _cut(image, width, height, self.centre.tolist(), self.axes.tolist())
 
 
-def _cut(image: np.ndarray, width: int, height: int, *patch: float) -> np.ndarray:
-    x, y, a, b, c, d = patch
-    stride = math.sqrt(abs(a * d - b * c) / (width * height))
-    halvings = max(0, math.ceil(math.log2(stride / 1.5)))
+def _cut(
+    image: np.ndarray, width: int, height: int, centre: list[float], axes: list[list[float]]
+) -> np.ndarray:
+    (x, y), ((a, b), (c, d)) = centre, axes
     # Halving on a grid that is fixed to the image keeps a jittering box from flickering.
-    grid = 2**halvings
+    stride, grid = (abs(a * d - b * c) / (width * height)) ** 0.5, 1
+    while stride > LONGEST_STRIDE * grid:
+        grid *= 2
     across, down = (abs(a) + abs(b)) / 2 + grid, (abs(c) + abs(d)) / 2 + grid
     x1, y1 = max(0, int((x - across) // grid) * grid), max(0, int((y - down) // grid) * grid)
     region = image[y1 : max(0, int(y + down) + grid), x1 : max(0, int(x + across) + grid)]
     if region.size == 0:
         return np.full((height, width, 3), PADDING, np.uint8)
-    halvings = min(halvings, int(math.log2(min(region.shape[:2]))))
-    for _ in range(halvings):
+    scale = 1.0
+    while scale * grid > 1 and 1 not in region.shape[:2]:
         rows, columns = region.shape[0] // 2, region.shape[1] // 2
-        region = cv2.resize(region[: 2 * rows, : 2 * columns], (columns, rows))
-    scale = 0.5**halvings
+        region, scale = cv2.resize(region[: 2 * rows, : 2 * columns], (columns, rows)), scale / 2
     a, b, c, d = a * scale / width, b * scale / height, c * scale / width, d * scale / height
     warp = [
         [a, b, (x - x1) * scale - (a * (width - 1) + b * (height - 1) + 1) / 2],

@@ -11,10 +11,10 @@ import numpy as np
 from head_body_pose.geometry.camera import CameraPose, Lens
 
 WALKING_SPEED = 3 / 3.6  # m/s, Chen & Odobez §4.1
-RUNNING_SPEED = 8.0  # any faster is a tracking error
-STATURE = 1.7
-TOES, STANCE_SPREAD = 0.12, 0.15  # metres from a box's lower edge to the head's plumb line
-FLOOR_SPREAD, TILT_SPREAD = 0.04, math.radians(0.4)  # of the feet's height; of the camera's pose
+RUNNING_SPEED = 8.0  # m/s; any faster is a tracking error
+STATURE = 1.7  # metres: an average adult's
+TOES, STANCE_SIGMA = 0.12, 0.15  # metres from a box's lower edge to the head's plumb line
+FLOOR_SIGMA, TILT_SIGMA = 0.04, math.radians(0.4)  # of the feet's height; of the camera's pose
 EDGE = 2.0  # a box this near the image's edge, in pixels, may be cut off
 SPAN, SHORTEST_SPAN = 0.85, 0.35  # seconds of places that a velocity is fitted to
 SWAY = math.radians(7)  # between a walker's path and their body
@@ -23,22 +23,24 @@ _FEET_AND_CROWN = np.array([0.5, -0.5])[:, None]
 
 @dataclass(frozen=True)
 class Walk:
-    heading: float  # in the world's floor plane
-    spread: float  # its standard deviation
+    """The direction in which someone walks."""
+
+    heading: float  # radians in the world's floor plane
+    sigma: float  # its standard deviation
 
     @classmethod
-    def along(cls, velocity: np.ndarray, speed_spread: float = 0.0) -> Walk | None:
-        """None unless the person is clearly walking."""
+    def along(cls, velocity: np.ndarray, speed_sigma: float = 0.0) -> Walk | None:
+        """From a velocity in m/s in the world. None unless the person is clearly walking."""
         speed = math.hypot(*velocity[:2])
-        if not max(WALKING_SPEED, 2 * speed_spread) < speed < RUNNING_SPEED:
+        if not max(WALKING_SPEED, 2 * speed_sigma) < speed < RUNNING_SPEED:
             return None
-        return cls(math.atan2(velocity[1], velocity[0]), math.hypot(SWAY, speed_spread / speed))
+        return cls(math.atan2(velocity[1], velocity[0]), math.hypot(SWAY, speed_sigma / speed))
 
 
 def is_whole(boxes: np.ndarray, lens: Lens) -> np.ndarray:
     """False for a box that the image's edge may have cut."""
-    inside = (boxes[:, :2] > EDGE) & (boxes[:, 2:] < (lens.width - EDGE, lens.height - EDGE))
-    return np.asarray(inside.all(1))
+    x1, y1, x2, y2 = boxes.T
+    return (x1 > EDGE) & (y1 > EDGE) & (x2 < lens.width - EDGE) & (y2 < lens.height - EDGE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Footing:
     # second on the box's height, which is blind to a sloping street.
     places: np.ndarray
     ranges: np.ndarray  # (N,) level metres from the camera, by the floor alone
-    spreads: np.ndarray
+    sigmas: np.ndarray  # (N,) metres
 
     @classmethod
     def of(cls, boxes: np.ndarray, downs: np.ndarray, lens: Lens, camera: CameraPose) -> Footing:
@@ -62,36 +64,39 @@ class Footing:
         height = max(camera.position[2], 1e-6)
         by_floor = height / np.maximum(-feet_slope, 1e-9)
         agree = np.abs(by_floor / by_height - 1) < 0.7  # else the feet are hidden or off the floor
-        ranges = np.column_stack([np.where(agree, by_floor, by_height), by_height])
+        ranges = np.array([np.where(agree, by_floor, by_height), by_height]).T
         places = camera.position[:2] + ranges[..., None] * (rays[:, :1, :2] / level[:, :1, None])
-        drop = np.hypot(FLOOR_SPREAD, TILT_SPREAD * by_floor)
-        return cls(places, by_floor + TOES, np.hypot(STANCE_SPREAD, drop * by_floor / height))
+        drop = np.hypot(FLOOR_SIGMA, TILT_SIGMA * by_floor)
+        return cls(places, by_floor + TOES, np.hypot(STANCE_SIGMA, drop * by_floor / height))
 
 
 class Trail:
     """One person's recent places on the floor."""
 
     def __init__(self) -> None:
+        # Seconds, then x and y by the floor, then x and y by the box's height.
         self._rows: deque[tuple[float, ...]] = deque(maxlen=128)
 
-    def walk(self, stamp: float, places: np.ndarray | None, camera_height: float) -> Walk | None:
+    def walk(self, time: float, places: np.ndarray | None, camera_height: float) -> Walk | None:
+        """Take in one row of a `Footing`'s places, or None where the box tells none."""
         if places is None:
             self._rows.clear()
             return None
-        self._rows.append((stamp, *places.ravel().tolist()))
-        while stamp - self._rows[0][0] > SPAN:
+        self._rows.append((time, *places.flat))
+        while time - self._rows[0][0] > SPAN:
             self._rows.popleft()
-        if len(self._rows) < 3 or stamp - self._rows[0][0] < SHORTEST_SPAN:
+        count = len(self._rows)
+        if count < 3 or time - self._rows[0][0] < SHORTEST_SPAN:
             return None
         table = np.array(self._rows)
-        table -= table.mean(0)
-        times, paths = table[:, 0], table[:, 1:].reshape(-1, 2, 2)
+        table -= table.sum(0) / count
+        times, by_floor, by_height = table[:, 0], table[:, 1:3], table[:, 3:]
         on_floor = camera_height**2 / (camera_height**2 + STATURE**2)
-        path = on_floor * paths[:, 0] + (1 - on_floor) * paths[:, 1]
-        velocity = times @ path / (times @ times)
+        path, slope = on_floor * by_floor + (1 - on_floor) * by_height, times / (times @ times)
+        velocity = slope @ path
         # Box errors last several frames, so more frames do not make the fit any surer.
-        scatter = math.sqrt(((path - times[:, None] * velocity) ** 2).sum() / (len(times) - 2))
+        scatter = (((path - times[:, None] * velocity) ** 2).sum() / (count - 2)) ** 0.5
         # The two estimates part when the box changes for another reason, such as sitting down.
-        parting = math.hypot(*(times @ (paths[:, 0] - paths[:, 1]) / (times @ times)))
-        spread = math.hypot(1.2 * scatter / (times[-1] - times[0]), (1 - on_floor) * parting)
-        return Walk.along(velocity, spread)
+        parting = np.hypot(*(slope @ (by_floor - by_height)))
+        sigma = np.hypot(1.2 * scatter / (times[-1] - times[0]), (1 - on_floor) * parting)
+        return Walk.along(velocity, sigma)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
 HEAD_SIZE = 0.25  # the side of a head box in metres
-HEAD_SIZE_SPREAD = 0.12  # relative: people differ, and so do their boxes
+HEAD_SIZE_SIGMA = 0.12  # relative: people differ, and so do their boxes
 HEAD_RADIUS = 0.09  # from the skin that a depth camera sees to the head's centre
-BODY_AXIS_SPREAD = 0.2  # metres between a tracker's point and the head's plumb line
+BODY_AXIS_SIGMA = 0.2  # metres between a tracker's point and the head's plumb line
 STATURE_MEMORY, STATURE_CHANGE = 1.5, 0.22  # seconds; the log ratio that means another posture
+ACROSS_SIGMA = 0.15 * HEAD_SIZE  # metres across the line of sight: how far a head box is off
+_ACROSS = ACROSS_SIGMA**2 * np.eye(3)
 
 
 class Source(IntEnum):
+    """What told a head's distance."""
+
     HEAD_SIZE = 0
     FLOOR = 1
     DEPTH = 2
@@ -24,21 +28,24 @@ class Source(IntEnum):
 
 @dataclass(frozen=True)
 class Range:
+    """A head's distance from the camera."""
+
     distance: float  # metres along the line of sight
-    spread: float  # its standard deviation
+    sigma: float  # its standard deviation
     source: Source
 
     @classmethod
     def by_size(cls, head_angle: float) -> Range:
+        """From the radians that the head box's side spans."""
         distance = HEAD_SIZE / head_angle
-        return cls(distance, HEAD_SIZE_SPREAD * distance, Source.HEAD_SIZE)
+        return cls(distance, HEAD_SIZE_SIGMA * distance, Source.HEAD_SIZE)
 
     @classmethod
     def by_tracker(cls, position: np.ndarray, to_head: np.ndarray) -> Range | None:
         """Both along the world's axes. Seen from steeply above, a plumb line tells no range."""
         level, away = math.hypot(*to_head[:2]), math.hypot(*position[:2])
         usable = level > 0.3 and away > 0
-        return cls(away / level, BODY_AXIS_SPREAD / level, Source.TRACKER) if usable else None
+        return cls(away / level, BODY_AXIS_SIGMA / level, Source.TRACKER) if usable else None
 
     def by_depth(self, depth: np.ndarray, box: np.ndarray, axial: float) -> Range | None:
         """From the middle of the head's `box`. `axial` is the cosine off the optical axis."""
@@ -52,30 +59,32 @@ class Range:
         distance = float(np.median(distances))
         return Range(distance, math.hypot(0.04, 0.005 * distance**2), Source.DEPTH)
 
-    def with_floor(self, distance: float, spread: float) -> Range:
-        """Unchanged if the two disagree, as when the feet are hidden or on a step."""
-        total = self.spread**2 + spread**2
-        if not (distance - self.distance) ** 2 < 2.5**2 * total or spread > 2 * self.spread:
+    def with_floor(self, distance: float, sigma: float) -> Range:
+        """With the floor's distance in metres; unchanged if the two disagree, as on a step."""
+        total = self.sigma**2 + sigma**2
+        if not (distance - self.distance) ** 2 < 2.5**2 * total or sigma > 2 * self.sigma:
             return self
-        share = self.spread**2 / total
+        share = self.sigma**2 / total
         mean = self.distance + share * (distance - self.distance)
-        return Range(mean, spread * math.sqrt(share), Source.FLOOR)
+        return Range(mean, sigma * math.sqrt(share), Source.FLOOR)
 
 
 class Stature:
     """Steadies one person's range by their box's height, which flickers less and has no lag."""
 
     def __init__(self) -> None:
-        self._stamp, self._log_height, self._count = -math.inf, 0.0, 0
+        self._time, self._log_height, self._count = -math.inf, 0.0, 0
 
-    def steadied(self, stamp: float, seen: Range, body_angle: float) -> Range:
+    def steadied(self, time: float, seen: Range, body_angle: float) -> Range:
+        """`time` is in seconds, and `body_angle` is the radians that the box's height spans."""
         change = math.log(seen.distance * body_angle) - self._log_height
         self._count = self._count + 1 if abs(change) < STATURE_CHANGE else 1
-        gain = max(1 / self._count, 1 - math.exp((self._stamp - stamp) / STATURE_MEMORY))
-        self._stamp, self._log_height = stamp, self._log_height + gain * change
-        return replace(seen, distance=math.exp(self._log_height) / body_angle)
+        gain = max(1 / self._count, 1 - math.exp((self._time - time) / STATURE_MEMORY))
+        self._time, self._log_height = time, self._log_height + gain * change
+        return Range(math.exp(self._log_height) / body_angle, seen.sigma, seen.source)
 
 
-def head_covariances(to_heads: np.ndarray, spreads: np.ndarray) -> np.ndarray:
-    along = spreads[:, None] * to_heads
-    return (0.15 * HEAD_SIZE) ** 2 * np.eye(3) + along[..., None] * along[:, None]
+def head_covariances(to_heads: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+    """(N, 3, 3) square metres, from unit vectors to the heads and their distances' sigmas."""
+    along = sigmas[:, None] * to_heads
+    return _ACROSS + along[..., None] * along[:, None]

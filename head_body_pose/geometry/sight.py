@@ -9,6 +9,7 @@ import numpy as np
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import direction_of, rotation_of
 from head_body_pose.geometry.camera import CameraPose, Lens
+from head_body_pose.geometry.vectors import determinants, inverses
 
 _AND_NEIGHBOURS = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
 
@@ -23,7 +24,7 @@ class Sights:
 
     @property
     def bearing(self) -> np.ndarray:
-        """The direction from the person to the camera in the world's floor plane."""
+        """Radians: the direction from the person to the camera in the world's floor plane."""
         return direction_of(self.world_from_sight[..., 0])
 
 
@@ -36,11 +37,14 @@ def world_from_sight(to_camera: np.ndarray) -> np.ndarray:
 
 
 def sights_through(pixels: np.ndarray, lens: Lens, camera: CameraPose) -> Sights:
+    """The lines of sight through (N, 2) pixels."""
+    if not pixels.size:
+        return Sights(np.zeros((0, 3, 3)), np.zeros((0, 2, 2)), np.zeros(0))
     rays = lens.rays(pixels[:, None] + _AND_NEIGHBOURS) @ camera.world_from_camera.T
     rotations = world_from_sight(-rays[:, 0])
     # How far right and down the line of sight turns for a step along the image's x and y.
     turns = ((rays[:, 1:] - rays[:, :1]) @ rotations[..., 1:] * (1, -1)).swapaxes(1, 2)
-    pixel_angle = np.sqrt(np.abs(np.linalg.det(turns)))
-    if not (pixel_angle > 1e-9).all():
+    pixel_angle = np.sqrt(np.abs(determinants(turns)))
+    if not pixel_angle.min() > 1e-9:
         raise InputError("the calibration's distortion cannot be inverted at a person's place")
-    return Sights(rotations, np.linalg.inv(turns / pixel_angle[:, None, None]), pixel_angle)
+    return Sights(rotations, inverses(turns) * pixel_angle[:, None, None], pixel_angle)

@@ -46,14 +46,16 @@ class Gllim:
         labels = kmeans2(targets, seeds.astype(float), minit="matrix")[1]
         responsibilities = np.eye(len(seeds))[labels]
         latents = rng.normal(size=(len(targets), len(seeds), self.latent))
-        latent_spreads = np.zeros((len(seeds), self.latent, self.latent))
+        latent_covariances = np.zeros((len(seeds), self.latent, self.latent))
         self.log_likelihoods: list[float] = []
         for _ in range(self.iterations):
             used = responsibilities.sum(0) > EMPTY
             self.parameters = self._maximise(
-                data, responsibilities[:, used], latents[:, used], latent_spreads[used]
+                data, responsibilities[:, used], latents[:, used], latent_covariances[used]
             )
-            responsibilities, latents, latent_spreads, likelihood = _expect(data, self.parameters)
+            responsibilities, latents, latent_covariances, likelihood = _expect(
+                data, self.parameters
+            )
             self.log_likelihoods.append(likelihood)
             if len(self.log_likelihoods) > 1 and likelihood - self.log_likelihoods[-2] < 1e-4:
                 break
@@ -61,9 +63,11 @@ class Gllim:
         return self
 
     def posterior(self, features: np.ndarray) -> Mixture:
+        """Over the targets, for (N, D) features."""
         return self.inverse.posterior(features)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
+        """(N, L): the posterior's mean."""
         return self.posterior(features).mean
 
     def _maximise(
@@ -71,19 +75,19 @@ class Gllim:
         data: _Data,
         responsibilities: np.ndarray,
         latents: np.ndarray,
-        latent_spreads: np.ndarray,
+        latent_covariances: np.ndarray,
     ) -> Parameters:
         mass, weights = responsibilities.sum(0), (responsibilities / responsibilities.sum(0)).T
         shares, centres = mass / mass.sum(), weights @ data.targets
         apart = data.targets - centres[:, None]
-        values, vectors = np.linalg.eigh((weights[..., None] * apart).swapaxes(1, 2) @ apart)
+        values, vectors = np.linalg.eigh(np.einsum("kn,kni,knj->kij", weights, apart, apart))
         values = np.maximum(values, 1e-3 * data.targets.var(0).mean() + 1e-12)
-        spreads = (vectors * values[:, None]) @ vectors.swapaxes(1, 2)
+        covariances = np.einsum("kia,ka,kja->kij", vectors, values, vectors)
 
         inputs = data.inputs(latents).swapaxes(0, 1)
         weighted = (weights[..., None] * inputs).swapaxes(1, 2)
         moments = weighted @ inputs
-        moments[:, data.hidden, data.hidden] += latent_spreads
+        moments[:, data.hidden, data.hidden] += latent_covariances
         cross = (weighted.reshape(-1, len(data.features)) @ data.features).reshape(
             *moments.shape[:2], -1
         )
@@ -99,7 +103,7 @@ class Gllim:
             if self.noise == "isotropic":
                 variances[:] = variances.mean(1, keepdims=True)
         floor = self.noise_floor * data.variance + 1e-12
-        return Parameters(shares, centres, spreads, maps, np.maximum(variances, floor), axes)
+        return Parameters(shares, centres, covariances, maps, np.maximum(variances, floor), axes)
 
 
 class _Data:
@@ -132,24 +136,24 @@ def _expect(data: _Data, model: Parameters) -> tuple[np.ndarray, np.ndarray, np.
         energy = data.squares @ (1 / model.variances).T
     else:  # the same for every component, so its mean over the samples is enough
         energy = ((data.scatter @ model.axes) * model.axes).sum(0) @ (1 / model.variances[0])
-    latent_spreads = np.linalg.inv(
+    latent_covariances = np.linalg.inv(
         np.eye(inputs[..., hidden].shape[2]) + products[:, hidden, hidden]
     )
-    latents = np.einsum("kij,nkj->nki", latent_spreads, residual[..., hidden])
+    latents = np.einsum("kij,nkj->nki", latent_covariances, residual[..., hidden])
     apart = data.targets - model.centres[:, None]
     distances = (
         energy
         - (inputs * (projected + residual)).sum(2)
         - (latents * residual[..., hidden]).sum(2)
-        + (apart @ np.linalg.inv(model.spreads) * apart).sum(2).T
+        + (apart @ np.linalg.inv(model.covariances) * apart).sum(2).T
     )
     volumes = (
         np.log(2 * np.pi * model.variances).sum(1)
-        - np.linalg.slogdet(latent_spreads)[1]
-        + np.linalg.slogdet(2 * np.pi * model.spreads)[1]
+        - np.linalg.slogdet(latent_covariances)[1]
+        + np.linalg.slogdet(2 * np.pi * model.covariances)[1]
     )
     responsibilities, likelihoods = normalised(np.log(model.shares) - (distances + volumes) / 2)
-    return responsibilities, latents, latent_spreads, float(likelihoods.mean())
+    return responsibilities, latents, latent_covariances, float(likelihoods.mean())
 
 
 def choose_components(

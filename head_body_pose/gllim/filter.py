@@ -8,6 +8,8 @@ import numpy as np
 
 from head_body_pose.geometry.angles import wrap
 
+UNKNOWN = 1e12  # rad²: the variance before the first measurement
+
 
 @dataclass(frozen=True, eq=False)
 class Motion:
@@ -18,36 +20,43 @@ class Motion:
     outliers: float  # the share of measurements that say nothing
 
 
+@dataclass(frozen=True, eq=False)
+class FilterState:
+    """N filters of L angles each. All is NaN before a filter's first measurement."""
+
+    means: np.ndarray  # (N, L) radians
+    variances: np.ndarray  # (N, L) rad²
+    times: np.ndarray  # (N,) seconds of the last measurement
+
+
 def filtered(
     motion: Motion,
-    states: np.ndarray,
-    stamp: float,
+    state: FilterState,
+    time: float,
     weights: np.ndarray,
     means: np.ndarray,
     variances: np.ndarray,
-) -> np.ndarray:
-    """One step for N filters of L angles, which updates every pair of motion and mixture
-    component and then merges them (GPB1).
+) -> FilterState:
+    """One step, which updates every pair of motion and mixture component and merges them (GPB1).
 
-    A state is (3, L): means, variances and stamps, or NaN at first. The measurements are (N, K)
-    weights, (N, K, L) means and (N, L) variances.
+    The measurement at `time` is a mixture: (N, K) weights, (N, K, L) means and (N, L) variances.
     """
     count, _, size = means.shape
-    fresh, variances = np.isnan(states[:, 2, :1]), variances[:, None, None]
-    origin = np.where(fresh, means[np.arange(count), weights.argmax(1)], states[:, 0])
-    # Axes are filter, motion, component and angle. At first, the past is as good as unknown.
-    before = states[:, None, None]
-    predicted = before[..., 1, :] + (stamp - before[..., 2, :]) * motion.rates[:, None, None]
-    predicted[fresh[:, 0]] = 1e12
-    surprise, total = wrap(means - origin[:, None])[:, None], predicted + variances
-    fit = np.exp(-0.5 * (surprise**2 / total + np.log(2 * np.pi * total)).sum(3))
-    shares = (motion.shares[:, None] * weights[:, None] * fit)[..., None]
+    fresh, noise = np.isnan(state.times), variances[:, None, None]
+    likeliest = means[np.arange(count), weights.argmax(1)]
+    origin = np.where(fresh[:, None], likeliest, state.means)
+    # Axes are filter, motion, component and angle.
+    seconds = (time - state.times)[:, None, None, None]
+    predicted = state.variances[:, None, None] + seconds * motion.rates[:, None, None]
+    predicted[fresh] = UNKNOWN
+    innovation, total = wrap(means - origin[:, None])[:, None], predicted + noise
+    likelihood = np.exp(-0.5 * (innovation**2 / total + np.log(2 * np.pi * total)).sum(3))
+    shares = (motion.shares[:, None] * weights[:, None] * likelihood)[..., None]
+    gain = predicted / total
+    steps = gain * innovation
     # An outlier leaves the state alone but unsure, so a second one like it is believed.
-    outlier = ~fresh * motion.outliers / (2 * np.pi) ** size
-    whole, gain = shares.sum((1, 2)) + outlier, predicted / total
-    steps = gain * surprise
+    outlier = ~fresh[:, None] * motion.outliers / (2 * np.pi) ** size
+    whole = shares.sum((1, 2)) + outlier
     step = (shares * steps).sum((1, 2)) / whole
-    square = (shares * (gain * variances + steps**2)).sum((1, 2)) + outlier * predicted[:, -1, 0]
-    after = np.full_like(states, stamp)
-    after[:, 0], after[:, 1] = wrap(origin + step), square / whole - step**2
-    return after
+    square = (shares * (gain * noise + steps**2)).sum((1, 2)) + outlier * predicted[:, -1, 0]
+    return FilterState(wrap(origin + step), square / whole - step**2, np.zeros(count) + time)

@@ -17,13 +17,15 @@ class Mixture:
 
     @property
     def mean(self) -> np.ndarray:
+        """(N, L)."""
         return (self.weights[:, None] @ self.means)[:, 0]
 
     @property
     def covariance(self) -> np.ndarray:
+        """(N, L, L): within the components, and between them."""
         apart = self.means - self.mean[:, None]
-        between = (self.weights[..., None] * apart).swapaxes(1, 2) @ apart
-        return np.tensordot(self.weights, self.covariances, 1) + between
+        between = np.einsum("nk,nki,nkj->nij", self.weights, apart, apart)
+        return np.einsum("nk,kij->nij", self.weights, self.covariances) + between
 
 
 def normalised(log_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -46,6 +48,7 @@ class Inverse:
     observed: np.ndarray  # how many of the L parameters are not latent
 
     def posterior(self, features: np.ndarray) -> Mixture:
+        """Over the observed parameters, for (N, D) features."""
         count, rows, width = self.gains.shape
         flat = features.astype(self.gains.dtype, copy=False) @ self.gains.reshape(-1, width).T
         projected = flat.reshape(-1, count, rows)
@@ -66,22 +69,24 @@ class Parameters:
 
     shares: np.ndarray  # (K,) the paper's pi
     centres: np.ndarray  # (K, L observed) c
-    spreads: np.ndarray  # (K, L observed, L observed) Gamma
+    covariances: np.ndarray  # (K, L observed, L observed) Gamma
     maps: np.ndarray  # (K, L + 1, D) [A b]'
     variances: np.ndarray  # (K, D) of the noise; if shared, along `axes`
     axes: np.ndarray | None  # (D, D) columns: the shared noise's eigenvectors
 
     @property
     def gains(self) -> np.ndarray:
+        """(K, L + 1, D): the maps, times the inverse of the noise's covariance."""
         if self.axes is None:
             return self.maps / self.variances[:, None]
         rows = self.maps.reshape(-1, len(self.axes))
         return (rows @ self.axes / self.variances[0] @ self.axes.T).reshape(self.maps.shape)
 
     def invert(self) -> Inverse:
+        """The model from features to parameters."""
         (count, observed), size, gains = self.centres.shape, self.maps.shape[1] - 1, self.gains
         prior = np.tile(np.eye(size), (count, 1, 1))
-        prior[:, :observed, :observed] = np.linalg.inv(self.spreads)
+        prior[:, :observed, :observed] = np.linalg.inv(self.covariances)
         centres = np.pad(self.centres, ((0, 0), (0, size - observed)))
         products = gains @ self.maps.swapaxes(1, 2)
         covariances = np.linalg.inv(prior + products[:, :-1, :-1])

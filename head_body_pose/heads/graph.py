@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,9 @@ MOST_LINKS = 24  # bounds the work whatever the frame rate
 
 @dataclass(eq=False)
 class Node(Generic[Detection]):
-    stamp: float
+    """One detection in the graph."""
+
+    time: float  # seconds
     detection: Detection
     cost: float  # of the best path that ends here
     parent: Node[Detection] | None
@@ -39,13 +42,13 @@ class ShortestPath(Generic[Detection]):
 
     def add_frame(
         self,
-        stamp: float,
+        time: float,
         detections: Sequence[Detection],
         costs: Sequence[float],
         link_costs: Callable[[list[Node[Detection]]], np.ndarray],
     ) -> None:
         """`link_costs` gives the (nodes, detections) costs of links from earlier nodes."""
-        self._retire(stamp)
+        self._retire(time)
         # The source is a parent too. Crediting each detection with the miss that it avoids ranks
         # paths as the misses would, and makes the links from the source and to the sink free.
         parents: list[Node[Detection] | None] = [None]
@@ -60,18 +63,18 @@ class ShortestPath(Generic[Detection]):
         table = np.concatenate(arrivals)
         for column, row in enumerate(table.argmin(0)):
             cost = table[row, column] + costs[column] - self._miss_cost
-            node = Node(stamp, detections[column], cost, parents[row])
+            node = Node(time, detections[column], cost, parents[row])
             self._linkable.append(node)
             if self._best is None or cost < self._best.cost:
                 self._best, self._path = node, None
 
-    def _retire(self, stamp: float) -> None:
+    def _retire(self, time: float) -> None:
         linkable = self._linkable
-        while linkable and (stamp - linkable[0].stamp > self._reach or len(linkable) > MOST_LINKS):
+        while linkable and (time - linkable[0].time > self._reach or len(linkable) > MOST_LINKS):
             self._retired.append(node := linkable.popleft())
             if self._best_retired is None or node.cost < self._best_retired.cost:
                 self._best_retired = node
-        while self._retired and stamp - self._retired[0].stamp > self._memory:
+        while self._retired and time - self._retired[0].time > self._memory:
             self._retired.popleft().parent = None
 
     def path(self) -> list[Node[Detection]]:
@@ -83,3 +86,11 @@ class ShortestPath(Generic[Detection]):
                 node = node.parent
             self._path.reverse()
         return self._path
+
+    def around(self, time: float) -> list[Node[Detection]]:
+        """The path's node at that time, or else the nearest on either side that it has."""
+        if self._best and self._best.time <= time:
+            return [self._best]
+        path = self.path()
+        index = bisect_left(path, time, key=lambda node: node.time)
+        return [path[index]] if path[index].time == time else path[max(0, index - 1) : index + 1]

@@ -16,45 +16,48 @@ SURROUND = TEMPLATE + 2 * SEARCH
 _SHIFTS = np.mgrid[-SEARCH : SEARCH + 1, -SEARCH : SEARCH + 1].reshape(2, -1) / TEMPLATE
 _WINDOWS = sliding_window_view(np.arange(SURROUND**2).reshape(SURROUND, -1), (TEMPLATE, TEMPLATE))
 _WINDOWS = _WINDOWS.reshape(-1, TEMPLATE**2)
+_AVERAGE = np.full((TEMPLATE**2, 1), TEMPLATE**-2, np.float32)  # faster than `mean`
 UNSHIFTED = len(_WINDOWS) // 2
-# Spreads, in head sides and in log size.
-SIZE_SPREAD, TEMPLATE_SPREAD, PLACE_SPREAD, PLACE_SPREAD_PER_SECOND = 0.15, 0.25, 0.3, 0.8
-_SHIFT_COSTS = np.log1p((_SHIFTS**2).sum(0) / TEMPLATE_SPREAD**2)
+# Sigmas of a head's change between frames, in log size and in head sides.
+SIZE_SIGMA, TEMPLATE_SIGMA, PLACE_SIGMA, PLACE_SIGMA_PER_SECOND = 0.15, 0.25, 0.3, 0.8
+_SHIFT_COSTS = np.log1p((_SHIFTS**2).sum(0) / TEMPLATE_SIGMA**2)
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    square: np.ndarray  # in the image
+    """What may be a person's head in one frame."""
+
+    square: np.ndarray  # centre x and y and side, in pixels
     place: np.ndarray  # the same square, from the middle of the top edge of the person's box
-    score: float
-    template: np.ndarray
+    score: float  # the detector's, from 0 to 1
+    template: np.ndarray  # its grey pixels, normalised
 
 
 def surroundings(image: np.ndarray, heads: Patch) -> np.ndarray:
     """(heads, shifts, pixels) templates, normalised so that dot products are correlations."""
     crops = heads.grown(SURROUND / TEMPLATE).cut_each(image, SURROUND, SURROUND)
-    grey = cv2.cvtColor(crops.reshape(len(crops), -1, 3), cv2.COLOR_BGR2GRAY)
+    grey = cv2.cvtColor(crops.reshape(-1, SURROUND**2, 3), cv2.COLOR_BGR2GRAY)
     windows = grey.astype(np.float32).take(_WINDOWS, axis=1)
-    windows -= windows.mean(2, keepdims=True)
-    windows /= np.sqrt(np.einsum("hwp,hwp->hw", windows, windows) + 1)[..., None]
+    windows -= windows @ _AVERAGE
+    windows /= np.sqrt(TEMPLATE**2 * (windows**2 @ _AVERAGE) + 1)
     return windows
 
 
 def link_costs(
-    stamp: float, places: np.ndarray, around: np.ndarray, nodes: list[Node[Candidate]]
+    time: float, places: np.ndarray, around: np.ndarray, nodes: list[Node[Candidate]]
 ) -> np.ndarray:
     """(nodes, candidates) costs, given the new candidates' places and surroundings.
 
     The tails are heavy, so that a path that went wrong can return to the head.
     """
     before = np.array([node.detection.place for node in nodes])[:, None]
-    seconds = stamp - np.array([[node.stamp] for node in nodes])
+    seconds = time - np.array([[node.time] for node in nodes])
     correlation = (around @ np.array([node.detection.template for node in nodes]).T).transpose(
         2, 0, 1
     )
-    size = np.log1p((np.log(places[:, 2] / before[..., 2]) / SIZE_SPREAD) ** 2)
-    spread = (PLACE_SPREAD + PLACE_SPREAD_PER_SECOND * seconds) * before[..., 2]
-    distance = 1.5 * np.log1p(((places[:, :2] - before[..., :2]) ** 2).sum(2) / spread**2)
+    size = np.log1p((np.log(places[:, 2] / before[..., 2]) / SIZE_SIGMA) ** 2)
+    sigma = (PLACE_SIGMA + PLACE_SIGMA_PER_SECOND * seconds) * before[..., 2]
+    distance = 1.5 * np.log1p(((places[:, :2] - before[..., :2]) ** 2).sum(2) / sigma**2)
     template_tracking = 0.5 * _SHIFT_COSTS[correlation.argmax(2)]
     appearance = -np.log(0.55 + 0.45 * correlation[..., UNSHIFTED])
     return size + distance + template_tracking + appearance

@@ -7,16 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 COVERAGE = 0.9
-WIDTH_PER_SPREAD = 1.645  # of a normal distribution, at that coverage
-NARROWEST, WIDEST = np.radians(2), COVERAGE * np.pi  # the widest says nothing
+# No label is surer than the narrowest, and the widest says nothing.
+NARROWEST, WIDEST = np.radians(2), COVERAGE * np.pi
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    """How wide one angle's interval is."""
+
     weights: np.ndarray  # (C + 1,) from the cues to the log of the half-width
 
     def half_width(self, cues: np.ndarray) -> np.ndarray:
-        return np.exp(cues @ self.weights[:-1] + self.weights[-1]).clip(NARROWEST, WIDEST)
+        """Radians, for (N, C) cues."""
+        widths = np.exp(cues @ self.weights[:-1] + self.weights[-1])
+        return np.minimum(np.maximum(widths, NARROWEST), WIDEST)
 
     def rescaled(self, cues: np.ndarray, errors: np.ndarray) -> Calibration:
         """All widths by one factor, which is as much as a few people can tell. NaN is no error."""
@@ -26,6 +30,7 @@ class Calibration:
 
     @classmethod
     def fit(cls, cues: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> Calibration:
+        """To (N, C) cues, their errors in radians, and the weight of each."""
         from scipy.optimize import linprog
 
         terms = np.column_stack([cues, np.ones(len(cues))])

@@ -1,22 +1,23 @@
-"""Everything that one frame says about one person."""
+"""Everything that one frame says about its people, as one batch."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from head_body_pose.adaptation.correction import BODY, HEAD, Samples
-from head_body_pose.frames import View
-from head_body_pose.geometry.angles import direction_of
-from head_body_pose.geometry.boxes import intersection, size_of, square_box, square_of
+from head_body_pose.features.interface import Description, Features
+from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of
+from head_body_pose.geometry.boxes import intersection, size_of, square_of
+from head_body_pose.geometry.camera import CameraPose
 from head_body_pose.geometry.crops import Patch
-from head_body_pose.geometry.ranging import Range
-from head_body_pose.orientation.calibration import WIDTH_PER_SPREAD
-from head_body_pose.orientation.places import Places
+from head_body_pose.orientation.places import Places, locate
 from head_body_pose.orientation.predictors import FACE_LIMIT, Predictors, refine
+from head_body_pose.people.view import View
 from head_body_pose.tracks import HeadBox
+from head_body_pose.world import Identity
 
 # Under these probabilities a crop holds no person, or no head: 0.2% of validation people are.
 PRESENT = np.array([0.4, 0.2])
@@ -27,87 +28,82 @@ OCCLUDED = 0.4  # the share of a box behind a nearer one that keeps it out of th
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    head: HeadBox
-    sample: Samples  # of one
-    present: np.ndarray  # (2,) whether a body and a head show
-    hidden: float  # the share of the box that is behind a nearer one
-    face_weights: np.ndarray  # (K,) GLLiM's posterior
-    face_poses: np.ndarray  # (K, 3)
-    face_spreads: np.ndarray  # (3,) calibrated standard deviations
-    body_bearing: float  # from the person to the camera, in the world's floor plane
-    world_from_sight: np.ndarray  # (3, 3) at the head
-    range: Range
+    """N people in one frame. Angles are radians from the line of sight, unless stated."""
 
-    @property
-    def baselines(self) -> list[float]:
-        """The priors' body and head yaws, and the walking direction as a yaw."""
-        (walk, spread), means = self.sample.walks[0].tolist(), self.sample.means[0].tolist()
-        yaws = [
-            math.atan2(y, x) if shows else math.nan for (x, y), shows in zip(means, self.present)
-        ]
-        return [*yaws, math.remainder(walk, math.tau) if spread < math.inf else math.nan]
+    time: float  # seconds
+    camera: CameraPose
+    identities: Sequence[Identity]
+    heads: Sequence[HeadBox]
+    samples: Samples  # the body's and the head's yaws, before any adaptation
+    present: np.ndarray  # (N, 2) whether a body and a head show
+    occlusion: np.ndarray  # (N,) the share of the box that is behind a nearer one
+    face_weights: np.ndarray  # (N, K) GLLiM's posterior
+    face_poses: np.ndarray  # (N, K, 3) its components' yaw, pitch and roll
+    face_sigmas: np.ndarray  # (N, 3) calibrated standard deviations
+    body_bearings: np.ndarray  # (N,) from the person to the camera, in the world's floor plane
+    world_from_sight: np.ndarray  # (N, 3, 3) at the head
+    places: Places
 
 
-class Observer:
-    def __init__(self, models: Predictors) -> None:
-        self._models, self._places = models, Places()
+def observe(
+    features: Features,
+    models: Predictors,
+    time: float,
+    view: View,
+    identities: Sequence[Identity],
+    bodies: Description,
+    heads: Sequence[HeadBox],
+    use_walks: bool,
+) -> Evidence:
+    """Run the head's features and the predictors. Every argument follows the view's tracks."""
+    image, squares = view.frame.image, square_of(np.array([head.box for head in heads]))
+    sights = view.sights_through(squares[:, :2])
+    patches = Patch.of_square(squares, sights.upright)
+    head_crops, face_vectors = features.heads(image, patches)
 
-    def observe(self, view: View, heads: list[HeadBox], velocity: bool) -> list[Evidence]:
-        """`heads` has one box for each of the view's tracks, in order."""
-        if not heads:
-            self._places.skip(view.frame.stamp)
-            return []
-        models, image = self._models, view.frame.image
-        squares = square_of(np.array([head.box for head in heads]))
-        sights, bearings = view.sights(squares[:, :2]), view.body_sights.bearing
-        patches = Patch.of_square(squares, sights.upright)
-        body_crops = view.bodies
-        head_crops, face_vectors = view.features.heads(image, patches)
+    body, head = models.body.read(bodies), models.head.read(head_crops)
+    shows_face = np.abs(direction_of(head.means)) < FACE_LIMIT
+    above = np.where(shows_face, models.face.refine_above, np.inf)
+    faces = refine(features, models.face.gllim, image, patches, face_vectors, above)
 
-        bodies, full_circle = models.body.read(body_crops), models.head.read(head_crops)
-        shows_face = np.abs(direction_of(full_circle.means)) < FACE_LIMIT
-        above = np.where(shows_face, models.face.refine_above, np.inf)
-        faces = refine(view.features, models.face.gllim, image, patches, face_vectors, above)
-        face_spreads = models.face.half_widths(faces, full_circle) / WIDTH_PER_SPREAD
-
-        present = np.column_stack([body_crops.presence, head_crops.presence]) > PRESENT
-        present[:, HEAD] &= present[:, BODY] | (head_crops.presence > SURE_HEAD)
-        hidden = _hidden_shares(view.boxes)
-        usable = present & (hidden <= OCCLUDED)[:, None]
-        usable[:, HEAD] &= [head.score > FOUND for head in heads]
-        walks, ranges = zip(*self._places.update(view, square_box(squares), sights))
-        samples = Samples(
-            embeddings=np.stack([bodies.embeddings, full_circle.embeddings], axis=1),
-            means=np.stack([bodies.means, full_circle.means], axis=1),
-            spreads=np.column_stack([bodies.half_widths, full_circle.half_widths])
-            / WIDTH_PER_SPREAD,
+    present = _paired(bodies.presence, head_crops.presence) > PRESENT
+    present[:, HEAD] &= present[:, BODY] | (head_crops.presence > SURE_HEAD)
+    occlusion = _occlusion(view.boxes)
+    usable = present & (occlusion <= OCCLUDED)[:, None]
+    usable[:, HEAD] &= [one.score > FOUND for one in heads]
+    places, bearings = locate(time, view, identities, squares, sights), view.sights.bearing
+    walking = use_walks & np.isfinite(places.walk_sigmas)
+    return Evidence(
+        time=time,
+        camera=view.camera_pose,
+        identities=identities,
+        heads=heads,
+        samples=Samples(
+            embeddings=_paired(body.embeddings, head.embeddings),
+            means=_paired(body.means, head.means),
+            sigmas=_paired(body.half_widths, head.half_widths) / WIDTH_PER_SIGMA,
             usable=usable,
-            walks=np.array(
-                [
-                    (walk.heading - bearing, walk.spread) if walk and velocity else (0, math.inf)
-                    for walk, bearing in zip(walks, bearings)
-                ]
-            ),
-        )
-        return [
-            Evidence(
-                head=head,
-                sample=sample,
-                present=present[row],
-                hidden=hidden[row],
-                face_weights=faces.weights[row],
-                face_poses=faces.means[row, :, :3],
-                face_spreads=face_spreads[row],
-                body_bearing=bearings[row],
-                world_from_sight=sights.world_from_sight[row],
-                range=ranges[row],
-            )
-            for row, (head, sample) in enumerate(zip(heads, samples.each()))
-        ]
+            walk_yaws=walking * (places.walk_headings - bearings),
+            walk_sigmas=np.where(walking, places.walk_sigmas, np.inf),
+        ),
+        present=present,
+        occlusion=occlusion,
+        face_weights=faces.weights,
+        face_poses=faces.means[..., :3],
+        face_sigmas=models.face.half_widths(faces, head) / WIDTH_PER_SIGMA,
+        body_bearings=bearings,
+        world_from_sight=sights.world_from_sight,
+        places=places,
+    )
 
 
-def _hidden_shares(boxes: np.ndarray) -> np.ndarray:
+def _paired(body: np.ndarray, head: np.ndarray) -> np.ndarray:
+    """Two (N, ...) arrays as one (N, 2, ...)."""
+    return np.concatenate([body[:, None], head[:, None]], axis=1)
+
+
+def _occlusion(boxes: np.ndarray) -> np.ndarray:
     """Of two people who overlap, the one whose box is taller is taken to be nearer."""
-    sizes = size_of(boxes)
-    hidden = intersection(boxes[:, None], boxes) * (sizes[:, 1:] < sizes[:, 1])
-    return hidden.max(1) / sizes.prod(1)
+    widths, heights = size_of(boxes).T
+    hidden = intersection(boxes[:, None], boxes) * (heights[:, None] < heights)
+    return hidden.max(1) / (widths * heights)

@@ -16,24 +16,30 @@ from head_body_pose.models.store import PREDICTORS, ModelFolder
 from head_body_pose.orientation.calibration import Calibration
 
 FACE_LIMIT = np.radians(125)  # GLLiM learns from heads that are turned no further
-REFINEMENTS = 2
+REFINEMENTS = 2  # a third look hardly moves the crop
+LARGEST_SHIFT = 0.3  # head sides; GLLiM has not learnt from crops that are further off
 
 
 @dataclass(frozen=True, eq=False)
 class YawReading:
-    embeddings: np.ndarray
+    """What a predictor says of N crops."""
+
+    embeddings: np.ndarray  # (N, P), scaled so that errors decorrelate over a unit distance
     means: np.ndarray  # (N, 2) cosine and sine
-    cues: np.ndarray
-    half_widths: np.ndarray
+    cues: np.ndarray  # (N, C) for the calibration
+    half_widths: np.ndarray  # (N,) radians
 
 
 @dataclass(frozen=True, eq=False)
 class YawPredictor:
+    """The yaw of a body or a head, over the full circle."""
+
     prior: YawPrior
     calibration: Calibration
     error_reach: np.ndarray  # the distance between embeddings over which their errors decorrelate
 
     def read(self, crops: Description) -> YawReading:
+        """Each crop's yaw, with its interval."""
         embeddings = self.prior.embed(crops.vectors)
         means = self.prior.predict(embeddings)
         cues = yaw_cues(crops, means)
@@ -43,8 +49,10 @@ class YawPredictor:
 
 
 def yaw_cues(crops: Description, means: np.ndarray) -> np.ndarray:
-    length = np.hypot(*means.T)
-    return np.column_stack([crops.cues, np.minimum(length, 1), means[:, 0] / (length + 1e-9)])
+    """The crops' own cues, how sure the prediction is, and how frontal."""
+    length = np.hypot(means[:, :1], means[:, 1:])
+    frontal = means[:, :1] / (length + 1e-9)
+    return np.concatenate([crops.cues, np.minimum(length, 1), frontal], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +66,15 @@ class FacePredictor:
     refine_above: np.ndarray  # the offset, in head sides, that is worth another look
 
     def half_widths(self, faces: Mixture, heads: YawReading) -> np.ndarray:
+        """(N, 3) radians, for yaw, pitch and roll."""
         cues = face_cues(faces, heads)
-        return np.column_stack(
-            [angle.half_width(cues) for angle in (self.yaw, self.pitch, self.roll)]
-        )
+        return np.array([angle.half_width(cues) for angle in (self.yaw, self.pitch, self.roll)]).T
 
 
 @dataclass(frozen=True, eq=False)
 class Predictors:
+    """All that is fitted to one kind of features. The fields' names are the file's keys."""
+
     body: YawPredictor
     head: YawPredictor
     face: FacePredictor
@@ -77,12 +86,14 @@ class Predictors:
 
 
 def face_cues(faces: Mixture, heads: YawReading) -> np.ndarray:
-    mean = faces.mean
-    disagreement = np.abs(wrap(mean[:, 0] - direction_of(heads.means)))
-    return np.column_stack([heads.cues, np.sqrt(disagreement), np.abs(mean[:, 1])])
+    """The heads' own cues, how far the two yaws disagree, and how steep the pitch is."""
+    yaw, pitch = faces.mean[:, :2].T
+    disagreement = np.sqrt(np.abs(wrap(yaw - direction_of(heads.means))))
+    return np.concatenate([heads.cues, disagreement[:, None], np.abs(pitch)[:, None]], axis=1)
 
 
 def shifted(patch: Patch, offset: np.ndarray) -> Patch:
+    """The patch, moved by (..., 3) offsets: across and down in its own sides, and its log size."""
     return Patch(patch.to_image(offset[..., :2]), patch.axes * np.exp(offset[..., 2:, None]))
 
 
@@ -100,9 +111,9 @@ def refine(
     """
     faces, rows = gllim.posterior(vectors), np.arange(len(vectors))
     for _ in range(REFINEMENTS):
-        offsets = faces.mean[rows, 3:].clip(-0.3, 0.3)
-        far = np.abs(offsets).max(1) > above[rows]
-        if not far.any():
+        offsets = np.minimum(np.maximum(faces.mean[rows, 3:], -LARGEST_SHIFT), LARGEST_SHIFT)
+        (far,) = (np.abs(offsets).max(1) > above[rows]).nonzero()
+        if not far.size:
             break
         rows, patches = rows[far], shifted(patches, offsets)[far]
         again = gllim.posterior(features.heads(image, patches)[1])

@@ -3,62 +3,58 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from head_body_pose.features.interface import Description
-from head_body_pose.frames import View
+from head_body_pose.adaptation.scene import SceneAdaptation
+from head_body_pose.adaptation.stage import adapt
+from head_body_pose.features.interface import Features
 from head_body_pose.geometry.angles import MIRROR, direction_of, unit_vectors, wrap
-from head_body_pose.geometry.sight import Sights
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.orientation.calibration import WIDEST
-from head_body_pose.orientation.estimator import Estimator
-from head_body_pose.orientation.evidence import Observer
+from head_body_pose.orientation.evidence import observe
+from head_body_pose.orientation.filtering import Angles, filter_angles
 from head_body_pose.orientation.predictors import Predictors
-from head_body_pose.orientation.world import Orientation, into_world
+from head_body_pose.orientation.world import Orientation, into_world, orientations_of, people_of
+from head_body_pose.people.view import View
 from head_body_pose.settings import Settings
+from head_body_pose.world import NOBODY, Identity, People
 
 
-class _TwiceSeen(View):
-    """Each person, and then each again with their crops mirrored."""
-
-    def __init__(self, view: View) -> None:
-        super().__init__(
-            replace(view.frame, tracks=view.tracks * 2, lens=view.lens), view.features, 0
-        )
-
-    def sights(self, pixels: np.ndarray) -> Sights:
-        sights = super().sights(pixels)
-        sights.upright[len(pixels) // 2 :, :, 0] *= -1
-        return sights
-
-    @cached_property
-    def bodies(self) -> Description:
-        """One verdict on whether anyone is there, or a chair would have two chances."""
-        seen = self.scan.bodies()
-        return replace(seen, presence=np.tile(seen.presence.reshape(2, -1).mean(0), 2))
-
-
-def estimate_alone(view: View, predictors: Predictors, settings: Settings) -> list[Orientation]:
+def estimate_alone(
+    view: View, features: Features, predictors: Predictors, settings: Settings
+) -> tuple[list[Orientation], People]:
     """With no other frames to average over, the mirror image serves as a second look."""
     if not (count := len(view.tracks)):
-        return []
-    twice, estimator = _TwiceSeen(view), Estimator()
-    heads = [head.decide() for head in HeadTracker().update(twice)]
-    evidence = Observer(predictors).observe(twice, heads, velocity=False)
-    adapted = estimator.adapt(0.0, evidence, replace(settings, adapt_to="track"))
-    looks = estimator.orient(0.0, evidence, adapted, view.camera_pose)
-    table = np.array([(one.angles, one.half_widths) for one in looks]).reshape(2, count, 2, 4)
-    angles, widths = table[:, :, 0], table[:, :, 1]
+        return [], NOBODY
+    # The batch has each person, and then each again with their crops mirrored.
+    frame = replace(view.frame, tracks=view.tracks * 2, lens=view.lens)
+    twice = View.of(frame, settings.field_of_view, mirrored=np.arange(2 * count) >= count)
+    identities = [Identity(track.id) for track in twice.tracks]
+    scan = features.scan(frame.image, twice.patches)
+    # One verdict on whether anyone is there, or a chair would have two chances.
+    bodies = scan.bodies()
+    bodies = replace(bodies, presence=np.tile(bodies.presence.reshape(2, count).mean(0), 2))
+    heads = HeadTracker().update(0.0, twice, identities, scan.head_candidates())
+    boxes = [head.decide() for head in heads]
+
+    evidence = observe(features, predictors, 0.0, twice, identities, bodies, boxes, use_walks=False)
+    alone = replace(settings, adapt_to="track")
+    adapted = adapt(0.0, identities, evidence.samples, SceneAdaptation(), alone)
+    angles = _merged(filter_angles(evidence, adapted))
+    found = orientations_of(evidence, angles, into_world(evidence, angles))[:count]
+    return found, people_of(found, identities[:count])
+
+
+def _merged(looks: Angles) -> Angles:
+    """The mean of each look and its mirror image, in place of both.
+
+    Two looks at one crop share most of their error, so agreeing makes them no surer.
+    """
+    angles, widths = looks.values.reshape(2, -1, 4), looks.half_widths.reshape(2, -1, 4)
     angles[1] *= np.append(-1, MIRROR)
-    return into_world(evidence[:count], *_merged(angles, widths), view.camera_pose)
-
-
-def _merged(angles: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two looks at one crop share most of their error, so agreeing makes them no surer."""
     weights, angles, widths = np.nan_to_num([widths**-2, angles, widths])
     total = np.where(weights.any(0), weights.sum(0), np.nan)
     mean = direction_of((weights[..., None] * unit_vectors(angles)).sum(0) / total[..., None])
-    spread = (weights * (widths**2 + wrap(angles - mean) ** 2)).sum(0) / total
-    return mean, np.minimum(np.sqrt(spread), WIDEST)
+    square = (weights * (widths**2 + wrap(angles - mean) ** 2)).sum(0) / total
+    return Angles(np.tile(mean, (2, 1)), np.tile(np.minimum(np.sqrt(square), WIDEST), (2, 1)))

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from head_body_pose.geometry.angles import direction_of, rotation_of
-from head_body_pose.geometry.camera import CameraPose
+from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of, rotation_of, wrap
 from head_body_pose.geometry.ranging import Source, head_covariances
 from head_body_pose.orientation.evidence import Evidence
+from head_body_pose.orientation.filtering import Angles
 from head_body_pose.tracks import HeadBox
+from head_body_pose.world import NOBODY, Identity, People
 
 ANGLES = ("body_yaw", "head_yaw", "head_pitch", "head_roll")
 BASELINES = ("unadapted_body_yaw", "unadapted_head_yaw", "walking_yaw")
@@ -23,7 +24,7 @@ class Orientation:
     """One person in one frame. Angles are radians, and NaN where unknown.
 
     Where the camera's pose is unknown, the world is that of a level camera at the origin which
-    looks along x.
+    looks along x. Intervals and covariances take the camera's pose as exact.
     """
 
     head: HeadBox
@@ -34,39 +35,82 @@ class Orientation:
     head_heading: float
     world_from_head: np.ndarray  # (3, 3); an unknown pitch or roll is taken as level
     head_position: np.ndarray  # (3,) metres
-    position_covariance: np.ndarray  # (3, 3)
+    position_covariance: np.ndarray  # (3, 3) square metres
     position_source: Source
 
     @property
     def head_to_body_yaw(self) -> float:
+        """Radians that the head is turned to the person's left."""
         return math.remainder(self.head_heading - self.body_heading, math.tau)
 
 
-def into_world(
-    people: Sequence[Evidence], angles: np.ndarray, half_widths: np.ndarray, camera: CameraPose
-) -> list[Orientation]:
-    sights, pose = np.array([person.world_from_sight for person in people]), angles[:, 1:].copy()
-    up, (yaw, pitch, roll) = sights[:, 2], pose.T
-    # An unknown pitch or roll is the one at which the head is level in the world.
-    np.copyto(pitch, np.arctan2(up[:, 0] * np.cos(yaw), up[:, 2]), where=np.isnan(pitch))
-    unrolled = (up[:, None] @ rotation_of(np.column_stack([yaw, pitch, 0 * yaw])))[:, 0]
-    np.copyto(roll, np.arctan2(-unrolled[:, 1], unrolled[:, 2]), where=np.isnan(roll))
-    rotations, to_heads = sights @ rotation_of(pose), -sights[..., 0]
-    distances, spreads = np.array([(one.range.distance, one.range.spread) for one in people]).T
-    positions = camera.position + distances[:, None] * to_heads
-    covariances, headings = head_covariances(to_heads, spreads), direction_of(rotations[..., 0])
+def into_world(evidence: Evidence, angles: Angles) -> People:
+    """The frame's people, with nothing left of the image."""
+    sights, places = evidence.world_from_sight, evidence.places
+    rotations, to_heads = sights @ rotation_of(_levelled(angles, sights[:, 2])), -sights[..., 0]
+    body_sigmas, head_sigmas, pitch_sigmas, _ = angles.half_widths.T / WIDTH_PER_SIGMA
+    return People(
+        identities=evidence.identities,
+        positions=evidence.camera.position + places.distances[:, None] * to_heads,
+        covariances=head_covariances(to_heads, places.distance_sigmas),
+        body_headings=wrap(evidence.body_bearings + angles.values[:, 0]),
+        head_headings=direction_of(rotations[..., 0]),
+        world_from_head=rotations,
+        body_sigmas=body_sigmas,
+        head_sigmas=head_sigmas,
+        pitch_sigmas=pitch_sigmas,
+    )
+
+
+def _levelled(angles: Angles, up: np.ndarray) -> np.ndarray:
+    """(N, 3) head poses, in which an unknown pitch or roll is the one that is level in the world.
+
+    `up` is the world's vertical in each line-of-sight frame, in which it has no y.
+    """
+    pose = angles.values[:, 1:].copy()
+    (yaw, pitch, roll), (up_x, _, up_z) = pose.T, up.T
+    ahead, left = up_x * np.cos(yaw), -up_x * np.sin(yaw)
+    np.arctan2(ahead, up_z, out=pitch, where=np.isnan(pitch))
+    np.arctan2(-left, ahead * np.sin(pitch) + up_z * np.cos(pitch), out=roll, where=np.isnan(roll))
+    return pose
+
+
+def orientations_of(evidence: Evidence, angles: Angles, people: People) -> list[Orientation]:
+    """The batch as one result for each person."""
+    samples = evidence.samples
+    unadapted = np.where(evidence.present, direction_of(samples.means), np.nan).tolist()
+    walks = np.where(np.isfinite(samples.walk_sigmas), wrap(samples.walk_yaws), np.nan).tolist()
     return [
         Orientation(
-            head=person.head,
-            angles=angles[row],
-            half_widths=half_widths[row],
-            baselines=person.baselines,
-            body_heading=math.remainder(person.body_bearing + angles[row, 0], math.tau),
-            head_heading=float(headings[row]),
-            world_from_head=rotations[row],
-            head_position=positions[row],
-            position_covariance=covariances[row],
-            position_source=person.range.source,
+            head=head,
+            angles=angles.values[row],
+            half_widths=angles.half_widths[row],
+            baselines=[*unadapted[row], walks[row]],
+            body_heading=float(people.body_headings[row]),
+            head_heading=float(people.head_headings[row]),
+            world_from_head=people.world_from_head[row],
+            head_position=people.positions[row],
+            position_covariance=people.covariances[row],
+            position_source=evidence.places.sources[row],
         )
-        for row, person in enumerate(people)
+        for row, head in enumerate(evidence.heads)
     ]
+
+
+def people_of(orientations: Sequence[Orientation], identities: Sequence[Identity]) -> People:
+    """The batch of results that have come one by one, as in a message."""
+    if not orientations:
+        return NOBODY
+    sigmas = np.array([one.half_widths for one in orientations]) / WIDTH_PER_SIGMA
+    body_sigmas, head_sigmas, pitch_sigmas, _ = sigmas.T
+    return People(
+        identities=identities,
+        positions=np.array([one.head_position for one in orientations]),
+        covariances=np.array([one.position_covariance for one in orientations]),
+        body_headings=np.array([one.body_heading for one in orientations]),
+        head_headings=np.array([one.head_heading for one in orientations]),
+        world_from_head=np.array([one.world_from_head for one in orientations]),
+        body_sigmas=body_sigmas,
+        head_sigmas=head_sigmas,
+        pitch_sigmas=pitch_sigmas,
+    )

@@ -1,49 +1,70 @@
-"""Follows boxes from frame to frame, so that detections become tracks."""
+"""Matches a frame's boxes to those that are being followed, so that detections become tracks."""
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from head_body_pose.geometry.boxes import centre_of, iou, size_of
-from head_body_pose.tracks import FORGET_AFTER, Track
 
+# The IoU that makes a match. A weak detection may be anything, so it has to fit better.
 LEAST_OVERLAP, LEAST_WEAK_OVERLAP = 0.2, 0.5
 WIDENING = 0.12  # of a box's height on each side, so that a narrow walker overlaps their last box
-# Seconds over which a box's velocity, its centre and its size are averaged.
+# Seconds over which a box's velocity, centre and size are averaged. The centre must not lag behind
+# a walker, while the size only jitters.
 VELOCITY_MEMORY, CENTRE_MEMORY, SIZE_MEMORY = 0.4, 0.06, 0.15
 
 
 @dataclass(eq=False)
-class Followed:
+class FollowedBox:
+    """A box that moves at a steady velocity between its sightings."""
+
     id: str
-    stamp: float  # of the last sighting
-    box: np.ndarray
-    velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # pixels per second
+    seen_at: float  # seconds
+    box: np.ndarray  # pixels, at that time
+    velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # pixels a second
     sightings: int = 1
+    credit: float = 0.0  # how sure our detector has been, over time, that it is a person
 
-    def expected(self, stamp: float) -> np.ndarray:
-        return self.box + np.tile(self.velocity, 2) * (stamp - self.stamp)
+    def expected(self, time: float) -> np.ndarray:
+        """Where the box will be at that time."""
+        shift = self.velocity * (time - self.seen_at)
+        return self.box + np.concatenate([shift, shift])
 
-    def see(self, stamp: float, box: np.ndarray) -> None:
-        seconds, expected = stamp - self.stamp, self.expected(stamp)
-        surprise = centre_of(box) - centre_of(expected)
-        centre = centre_of(box) - surprise * math.exp(-seconds / CENTRE_MEMORY)
+    def see(self, time: float, box: np.ndarray) -> None:
+        """Take in a sighting."""
+        seconds, expected = time - self.seen_at, self.expected(time)
+        innovation = centre_of(box) - centre_of(expected)
+        centre = centre_of(box) - innovation * math.exp(-seconds / CENTRE_MEMORY)
         size = size_of(box) - (size_of(box) - size_of(expected)) * math.exp(-seconds / SIZE_MEMORY)
         # A new track knows nothing of its velocity, so its first steps count for more.
-        self.velocity += surprise / (seconds + VELOCITY_MEMORY * min(self.sightings / 4, 1))
-        self.stamp, self.box = stamp, np.concatenate([centre - size / 2, centre + size / 2])
+        self.velocity += innovation / (seconds + VELOCITY_MEMORY * min(self.sightings / 4, 1))
+        self.seen_at, self.box = time, np.concatenate([centre - size / 2, centre + size / 2])
         self.sightings += 1
 
 
 def assignment_solver() -> Callable[..., tuple[np.ndarray, np.ndarray]]:
-    from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
+    """SciPy's, which is slow to import and not needed where tracks come with ids."""
+    from scipy.optimize import linear_sum_assignment
 
-    return linear_sum_assignment
+    solver: Callable[..., tuple[np.ndarray, np.ndarray]] = linear_sum_assignment
+    return solver
+
+
+def associate(
+    time: float, boxes: np.ndarray, sure: np.ndarray, followed: list[FollowedBox]
+) -> list[FollowedBox | None]:
+    """The followed box that each of (N, 4) boxes continues, updated. The `sure` choose first."""
+    shown: list[FollowedBox | None] = [None] * len(boxes)
+    for kind, least in ((sure, LEAST_OVERLAP), (~sure, LEAST_WEAK_OVERLAP)):
+        rows, unseen = np.flatnonzero(kind), [one for one in followed if one.seen_at < time]
+        for index, one in _match(time, boxes[rows], unseen, least).items():
+            one.see(time, boxes[rows[index]])
+            shown[rows[index]] = one
+    return shown
 
 
 def _widened(boxes: np.ndarray) -> np.ndarray:
@@ -51,48 +72,14 @@ def _widened(boxes: np.ndarray) -> np.ndarray:
 
 
 def _match(
-    stamp: float, boxes: np.ndarray, known: list[Followed], least: float
-) -> dict[int, Followed]:
+    time: float, boxes: np.ndarray, known: list[FollowedBox], least: float
+) -> dict[int, FollowedBox]:
     if not (len(boxes) and known):
         return {}
-    expected = np.array([one.expected(stamp) for one in known])
+    expected = np.array([one.expected(time) for one in known])
     overlap = iou(_widened(boxes)[:, None], _widened(expected))
     # Whoever was just seen, and more than once, comes first.
-    doubts = [1 + stamp - one.stamp + 0.5 / one.sightings for one in known]
-    gain = (overlap > least) * overlap / doubts
+    penalties = [1 + time - one.seen_at + 0.5 / one.sightings for one in known]
+    gain = (overlap > least) * overlap / penalties
     pairs = zip(*assignment_solver()(gain, maximize=True))
     return {row: known[column] for row, column in pairs if gain[row, column]}
-
-
-class Association:
-    def __init__(self) -> None:
-        self.followed: list[Followed] = []
-        self._numbers = itertools.count(1)
-        self._stamp = -math.inf
-
-    def follow(self, stamp: float, boxes: np.ndarray, strong: np.ndarray) -> list[Followed | None]:
-        """Whom each box shows. One that is not `strong` can keep a track going, but starts none."""
-        if stamp <= self._stamp:
-            self.followed, self._numbers = [], itertools.count(1)
-        self._stamp = stamp
-        self.followed = [one for one in self.followed if stamp - one.stamp < FORGET_AFTER]
-        shown: list[Followed | None] = [None] * len(boxes)
-        for kind, least in ((strong, LEAST_OVERLAP), (~strong, LEAST_WEAK_OVERLAP)):
-            rows, unseen = np.flatnonzero(kind), [one for one in self.followed if one.stamp < stamp]
-            for index, one in _match(stamp, boxes[rows], unseen, least).items():
-                one.see(stamp, boxes[rows[index]])
-                shown[rows[index]] = one
-        for row in np.flatnonzero(strong):
-            if shown[row] is None:
-                shown[row] = new = Followed(f"person_{next(self._numbers)}", stamp, boxes[row])
-                self.followed.append(new)
-        return shown
-
-    def identify(self, stamp: float, tracks: list[Track]) -> list[Track]:
-        """`tracks`, with an id for each sound box that lacks one."""
-        rows = [row for row, track in enumerate(tracks) if not track.id and not track.fault()]
-        boxes, tracks = np.array([tracks[row].box for row in rows], float), list(tracks)
-        for row, one in zip(rows, self.follow(stamp, boxes, np.ones(len(rows), bool))):
-            assert one
-            tracks[row] = replace(tracks[row], id=one.id)
-        return tracks

@@ -1,44 +1,50 @@
-"""Who is in a frame: the tracks that came with it, or those of our own detector and tracker."""
+"""Finds the people in frames that come without tracks."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
-from head_body_pose.frames import Frame, View
+from head_body_pose.features.interface import Features
+from head_body_pose.frames import Frame
 from head_body_pose.geometry.camera import LEVEL_POSE
-from head_body_pose.people.association import Association, assignment_solver
+from head_body_pose.models.store import PEOPLE, ModelFolder
+from head_body_pose.people.association import assignment_solver
 from head_body_pose.people.detector import PersonDetector, second_opinion
-from head_body_pose.people.tracker import PeopleTracker
+from head_body_pose.people.registry import Registry
+from head_body_pose.people.tracker import add_detections, credible_tracks, is_detection_due
+from head_body_pose.people.view import View
+from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
 
 
 class PeopleFinder:
-    def __init__(
-        self, load_detector: Callable[[], PersonDetector], view_of: Callable[[Frame], View]
-    ) -> None:
-        self._detector, self._view_of = cache(load_detector), view_of
-        self._tracker, self._association = PeopleTracker(), Association()
+    """Our own detector and tracker. The detector is loaded when it is first needed."""
 
-    def prepare(self) -> None:
-        """Load now what the first frames without tracks would wait for."""
-        self._detector()
-        assignment_solver()
+    def __init__(self, models: ModelFolder, features: Features) -> None:
+        self._models, self._features = models, features
+        self._detector: PersonDetector | None = None
 
-    def tracks_in(self, frame: Frame, detect_every: float) -> list[Track]:
-        if frame.tracks is not None:
-            return self._association.identify(frame.stamp, frame.tracks)
-        detect, width = partial(self._detect, frame), frame.image.shape[1]
-        return self._tracker.track(frame.stamp, detect, detect_every, width)
+    def prepare(self) -> PersonDetector:
+        """Load now what the first frame would wait for."""
+        if self._detector is None:
+            self._detector = PersonDetector(self._models.path / PEOPLE, self._models.runtime)
+            assignment_solver()
+        return self._detector
 
-    def _detect(self, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
-        def presence(boxes: np.ndarray) -> np.ndarray:
-            doubtful = [Track("", box) for box in boxes]
-            return self._view_of(replace(frame, tracks=doubtful)).bodies.presence
+    def find(
+        self, frame: Frame, time: float, registry: Registry, settings: Settings
+    ) -> list[Track]:
+        """The frame's people. Between runs of the detector, their boxes move on."""
+        if is_detection_due(registry, time, settings.detect_every):
+            turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
+            boxes, scores = self.prepare().detect(frame.image, turns)
+            presence = partial(self._presence, frame, settings.field_of_view)
+            add_detections(registry, time, boxes, second_opinion(boxes, scores, presence))
+        return credible_tracks(registry, time, frame.image.shape[1])
 
-        turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
-        boxes, scores = self._detector().detect(frame.image, turns)
-        return boxes, second_opinion(boxes, scores, presence)
+    def _presence(self, frame: Frame, field_of_view: float, boxes: np.ndarray) -> np.ndarray:
+        view = View.of(replace(frame, tracks=[Track("", box) for box in boxes]), field_of_view)
+        return self._features.scan(frame.image, view.patches).bodies().presence

@@ -13,12 +13,15 @@ from visualization_msgs.msg import MarkerArray
 
 from head_body_pose.attention.stage import Attention, AttentionStage
 from head_body_pose.attention.targets import Target
+from head_body_pose.clock import Clock
 from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
 from head_body_pose.io.bags.definitions import serialised
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.inputs import stamp_of
 from head_body_pose.io.messages.orientations import read_orientations
 from head_body_pose.io.messages.placement import Placement, Surroundings
+from head_body_pose.orientation.world import people_of
+from head_body_pose.people.registry import Registry
 from head_body_pose.ros.health import Health
 from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.ros.markers import markers_of
@@ -28,6 +31,7 @@ from head_body_pose.ros.subscriptions import MatchedSubscription
 from head_body_pose.ros.transforms import TransformListener
 from head_body_pose.ros.worker import NewestWins
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
+from head_body_pose.world import World
 
 
 class AttentionOutputs:
@@ -61,6 +65,7 @@ class AttentionWork:
         self._parameters, self._health = parameters, health
         self._surroundings = Surroundings(parameters.of(InputSettings), health.problem)
         self._stage, self._worker = AttentionStage(), NewestWins()
+        self._clock, self._registry = Clock(), Registry()
         self._transforms = TransformListener(node, health.problem)
         self._outputs = AttentionOutputs(node, parameters.of(NodeSettings).ros4hri)
         subscribe = partial(MatchedSubscription, node, health.problem)
@@ -92,5 +97,13 @@ class AttentionWork:
             lookup = partial(self._transforms.lookup, arrival=arrival)
             targets = self._surroundings.targets(placement, stamp, lookup)
             dwell = self._parameters.of(Settings).dwell
-            attention = self._stage.update(stamp, people, camera.position, targets, dwell)
+            tick = self._clock.tick(stamp, arrival)
+            if tick.interrupted:
+                self._stage.interrupt()
+            if tick.restarted:
+                self._registry = Registry()
+            self._registry.forget(tick.time)
+            identities = self._registry.identify(tick.time, [one.head.track for one in people])
+            world = World(tick, people_of(people, identities), camera.position)
+            attention = self._stage.update(world, targets, dwell)
             self._outputs.publish(orientations, attention, targets, placement)

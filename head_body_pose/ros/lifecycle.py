@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
@@ -10,6 +10,7 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.publisher import PublisherEventCallbacks
 
 from head_body_pose.errors import InputError
+from head_body_pose.pipeline import Stage
 from head_body_pose.ros.attention import AttentionWork
 from head_body_pose.ros.health import Health
 from head_body_pose.ros.parameters import Parameters
@@ -22,7 +23,7 @@ TICK, TICKS_PER_REPORT = 0.25, 4
 class StageNode(LifecycleNode):
     """Runs some of the stages `heads`, `orientations` and `attention`."""
 
-    def __init__(self, name: str, stages: Collection[str]) -> None:
+    def __init__(self, name: str, stages: Sequence[Stage]) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self._stages = stages
         self._work: PerceptionWork | AttentionWork | None = None

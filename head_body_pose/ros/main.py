@@ -6,13 +6,17 @@ import gc
 import signal
 import sys
 import threading
+from typing import TYPE_CHECKING
 
 from head_body_pose.errors import InputError
 from head_body_pose.memory import reuse_freed_memory
 from head_body_pose.threads import use_one_thread
 
+if TYPE_CHECKING:
+    from head_body_pose.pipeline import Stage
 
-def _spin(name: str, *stages: str) -> int:
+
+def _spin(name: str, *stages: Stage) -> int:
     # A terminal's Ctrl-C and the one that launch passes on both arrive. rclpy's own handler would
     # pull the context from under a frame that is being published.
     stop = threading.Event()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,15 +14,13 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from head_body_pose import overlay
-from head_body_pose.frames import View
 from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
 from head_body_pose.io.bags.definitions import serialised
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.images import node_converter
 from head_body_pose.io.messages.inputs import stamp_of
 from head_body_pose.io.messages.intake import Intake, Pair
-from head_body_pose.io.messages.trackers import head_boxes_of
-from head_body_pose.pipeline import Pipeline
+from head_body_pose.pipeline import Pipeline, Result, Stage
 from head_body_pose.ros.attention import AttentionOutputs
 from head_body_pose.ros.health import Health
 from head_body_pose.ros.interfaces import MESSAGES
@@ -33,15 +31,17 @@ from head_body_pose.ros.subscriptions import MatchedSubscription
 from head_body_pose.ros.transforms import TransformListener
 from head_body_pose.ros.worker import NewestWins
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
-from head_body_pose.tracks import HeadBox
 
 
 class PerceptionWork:
     def __init__(
-        self, node: Node, parameters: Parameters, health: Health, stages: Collection[str]
+        self, node: Node, parameters: Parameters, health: Health, stages: Sequence[Stage]
     ) -> None:
         self._parameters, self._health, self._stages = parameters, health, stages
-        self._pipeline, settings = Pipeline(parameters.of(Settings)), parameters.of(NodeSettings)
+        self._pipeline, settings = (
+            Pipeline(parameters.of(Settings), stages[-1]),
+            parameters.of(NodeSettings),
+        )
         self._intake = intake = Intake(
             parameters.of(InputSettings), node_converter(), health.problem
         )
@@ -63,7 +63,7 @@ class PerceptionWork:
             self._tracker = "topic"
         intake.own_tracker = self._tracker != "topic"
         if intake.own_tracker:
-            self._pipeline.finder.prepare()
+            self._pipeline.perception.finder.prepare()
 
         if "orientations" in stages:
             self._optional += [
@@ -118,34 +118,25 @@ class PerceptionWork:
         with self._health.handling(stamp_of(pair[0]), arrival), self._busy:
             pipeline, lookup = self._pipeline, partial(self._transforms.lookup, arrival=arrival)
             pipeline.settings = self._parameters.of(Settings)
-            view = pipeline.look(
-                self._intake.frame(pair, self._parameters.of(InputSettings), lookup)
-            )
-            for _, cause in view.skipped:
-                self._health.problem(f"person skipped: {cause}")
-            if "heads" not in self._stages:
-                self._orient(
-                    view,
-                    [
-                        head
-                        for head in head_boxes_of(pair[1], view.frame.tracks or [])
-                        if head.track in view.tracks
-                    ],
-                )
-                return
-            for due, heads in pipeline.track_heads(view):
-                if self._head_boxes.get_subscription_count():
-                    self._head_boxes.publish(MESSAGES.head_boxes(due.frame.origin, heads))
-                if "orientations" in self._stages:
-                    self._orient(due, heads)
+            settings = self._parameters.of(InputSettings)
+            for result in pipeline.process(self._intake.frame(pair, settings, lookup, 0, arrival)):
+                self._publish(result)
 
-    def _orient(self, view: View, heads: list[HeadBox]) -> None:
-        result, origin = self._pipeline.orient(view, heads), view.frame.origin
+    def _publish(self, result: Result) -> None:
+        origin = result.frame.origin
+        if result.stamp_problem:
+            self._health.problem(result.stamp_problem)
+        for _, cause in result.skipped:
+            self._health.problem(f"person skipped: {cause}")
+        if "heads" in self._stages and self._head_boxes.get_subscription_count():
+            self._head_boxes.publish(MESSAGES.head_boxes(origin, result.heads))
+        if "orientations" not in self._stages:
+            return
         # rclpy takes twice as long as rosbags to build and pack this message.
         self._orientations.publish(serialised(orientations := PLAIN.orientations(result)))
         if "attention" in self._stages:
             self._attention.publish(
-                orientations, result.attention, view.frame.targets, origin.placement
+                orientations, result.attention, result.frame.targets, origin.placement
             )
         if self._overlay.get_subscription_count():
             self._overlay.publish(

@@ -20,7 +20,7 @@ from head_body_pose.errors import InputError
 from head_body_pose.evaluation.comparison import Comparison
 from head_body_pose.evaluation.rows import Rows
 from head_body_pose.features.interface import Description
-from head_body_pose.frames import Frame, View
+from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import MIRROR, direction_of, wrap
 from head_body_pose.geometry.boxes import square_of
 from head_body_pose.geometry.crops import Patch
@@ -37,6 +37,7 @@ from head_body_pose.orientation.predictors import (
 )
 from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import ANGLES
+from head_body_pose.people.view import View
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.tracks import Track
 from head_body_pose.training.augmentation import offset_of
@@ -82,7 +83,7 @@ def refit(
         order = labelled.answers["frame"][rows].argsort(kind="stable").argsort()
         folds, about = FOLDS - order * (FOLDS + 1) // len(rows), "the last fifth of the recording"
 
-    before = Predictors.load(pipeline.models)
+    before = pipeline.perception.predictors
     seen = _see(pipeline, labelled, rows[folds > 0], folds[folds > 0], frames, rng)
     body = _refit_yaw(before.body, seen.bodies, seen.angles[:, 0], seen.folds)
     head = _refit_yaw(before.head, seen.heads, seen.angles[:, 1], seen.folds)
@@ -109,7 +110,8 @@ def _views(
         wanted[number].append(index)
     for frame in frames():
         for index in wanted.pop(frame.number, ()):
-            yield index, pipeline.look(replace(frame, tracks=[Track("a", boxes[index])]))
+            alone = replace(frame, tracks=[Track("a", boxes[index])], heads=None)
+            yield index, View.of(alone, pipeline.settings.field_of_view)
 
 
 def _see(
@@ -122,15 +124,16 @@ def _see(
 ) -> _Seen:
     squares, order = square_of(labelled.answers.table(HEAD_CORNERS)[rows]), []
     bodies, heads, faces, offsets = [], [], [], []
+    features = pipeline.perception.features
     for index, view in _views(pipeline, labelled, rows, frames):
         image, square = view.frame.image, squares[index]
         body = view.patches[0]
-        head = Patch.of_square(square, view.sights(square[None, :2]).upright[0])
+        head = Patch.of_square(square, view.sights_through(square[None, :2]).upright[0])
         for flip in (np.ones(2), MIRRORED):
             # GLLiM learns where the head is in its crop from crops that are off it.
             crop = shifted(head.grown(flip), rng.normal(0, 0.05, 3))
-            described, face = view.features.heads(image, crop[None])
-            bodies.append(view.features.scan(image, body.grown(flip)[None]).bodies())
+            described, face = features.heads(image, crop[None])
+            bodies.append(features.scan(image, body.grown(flip)[None]).bodies())
             heads.append(described)
             faces.append(face[0])
             offsets.append(offset_of(square, crop))
@@ -205,9 +208,11 @@ def _scores(
     pipeline: Pipeline, labelled: Comparison, rows: np.ndarray, frames: Frames, **models: Predictors
 ) -> dict[str, Any]:
     tables = {name: np.full((len(rows), 8), np.nan) for name in models}
+    features = pipeline.perception.features
     for index, view in _views(pipeline, labelled, rows, frames):
         for name, predictors in models.items():
-            for person in estimate_alone(view, predictors, pipeline.settings):
+            found, _ = estimate_alone(view, features, predictors, pipeline.settings)
+            for person in found:
                 tables[name][index] = np.degrees([*person.angles, *person.half_widths])
     truth = labelled.truth.take(rows)
     answers = {

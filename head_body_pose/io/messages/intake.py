@@ -17,7 +17,7 @@ from head_body_pose.io.messages.inputs import lens_of, nanoseconds_of, stamp_of
 from head_body_pose.io.messages.pairing import TOLERANCE, Pairing
 from head_body_pose.io.messages.placement import Lookup, Placement, Surroundings
 from head_body_pose.io.messages.regions import BodyRegions
-from head_body_pose.io.messages.trackers import tracks_of
+from head_body_pose.io.messages.trackers import head_boxes_of, tracks_of
 from head_body_pose.io.messages.types import is_rectified
 from head_body_pose.settings import InputSettings
 
@@ -55,17 +55,23 @@ class Intake:
         complete = self._regions.add_region(body, message)
         return [pair for people in complete for pair in self.pairing.add_people(people)]
 
-    def frame(self, pair: Pair, settings: InputSettings, lookup: Lookup, number: int = 0) -> Frame:
+    def frame(
+        self,
+        pair: Pair,
+        settings: InputSettings,
+        lookup: Lookup,
+        number: int = 0,
+        arrival: float | None = None,
+    ) -> Frame:
         (message, people), stamp = pair, stamp_of(pair[0])
-        if stamp == 0:
-            self._complain("images are stamped zero, so each is estimated alone")
         image, info = to_bgr(message, self._convert), self._calibration(stamp)
         camera_frame = message.header.frame_id
         placement = self.surroundings.place(camera_frame, settings.target_frame, stamp, lookup)
-        tracks = None
+        tracks = heads = None
         if people is not None:
             camera_from = partial(self.surroundings.camera_from, camera_frame, stamp, lookup)
             tracks = tracks_of(people, camera_from, settings.person_classes, image.shape)
+            heads = head_boxes_of(people, tracks) if hasattr(people, "heads") else None
         lens = info and lens_of(info, settings.rectified or is_rectified(self.image_topic))
         return Frame(
             stamp=stamp,
@@ -77,6 +83,8 @@ class Intake:
             targets=self.surroundings.targets(placement, stamp, lookup),
             number=number,
             origin=Origin(nanoseconds_of(message), placement),
+            heads=heads,
+            arrival=arrival,
         )
 
     def _calibration(self, stamp: float) -> Any:

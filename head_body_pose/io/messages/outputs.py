@@ -177,7 +177,9 @@ class Messages:
                 self._person_attention(person.id, attention.targets, *row)
                 for person, row in zip(orientations.people, rows)
             ],
-            relations=[self._relation(one, attention.stamp) for one in attention.relations],
+            relations=[
+                self._relation(one, attention.stamp - one.since) for one in attention.relations
+            ],
             groups=groups,
         )
 
@@ -201,22 +203,24 @@ class Messages:
             dwell=float(dwell),
         )
 
-    def _relation(self, relation: Relation, stamp: float) -> Any:
+    def _relation(self, relation: Relation, duration: float) -> Any:
         return self._own(
             "Relation",
             kind=relation.kind,
             people=list(relation.people),
             target=relation.target,
-            duration=max(0.0, stamp - relation.since),  # a bag may have looped
+            duration=float(duration),
         )
 
     def events(self, orientations: Any, attention: Attention) -> list[Any]:
+        """`orientations` is the message of the attention's frame, or of the last before a stop."""
+        now, frame = nanoseconds_of(orientations), orientations.header.frame_id
         return [
             self._own(
                 "AttentionEvent",
-                header=self.header_like(orientations),
+                header=self.header(now + round(1e9 * (event.stamp - attention.stamp)), frame),
                 started=event.started,
-                relation=self._relation(event.relation, attention.stamp),
+                relation=self._relation(event.relation, event.duration),
             )
             for event in attention.events
         ]

@@ -4,25 +4,27 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from head_body_pose.adaptation.correction import Samples
 from head_body_pose.geometry.angles import unit_vectors, wrap
-from head_body_pose.orientation.fusion import fuse, new_memory
+from head_body_pose.orientation.filtering import filter_angles
+from head_body_pose.world import Identity
 
 
 def fused(body_yaws, head_yaws, face_bias=0.0):
     """Degrees at 30 Hz. GLLiM's yaw is biased, and nonsense where no face shows."""
-    memory, found = new_memory(), []
+    people, found = [Identity("a")], []
     for frame, (body, head) in enumerate(np.radians([body_yaws, head_yaws]).T):
         face = wrap(head) + np.radians(face_bias) if abs(wrap(head)) < np.radians(125) else 0.0
         evidence = SimpleNamespace(
-            face_weights=np.ones(1),
-            face_poses=np.array([[face, 0.2, -0.1]]),
-            face_spreads=np.radians([5, 5, 5]),
-            present=np.ones(2, bool),
-            hidden=0.0,
+            time=frame / 30,
+            identities=people,
+            face_weights=np.ones((1, 1)),
+            face_poses=np.array([[[face, 0.2, -0.1]]]),
+            face_sigmas=np.radians([[5, 5, 5]]),
+            present=np.ones((1, 2), bool),
+            occlusion=np.zeros(1),
         )
-        sample = Samples(None, unit_vectors([[body, head]]), np.radians([[12, 10]]), None, None)
-        found.append(fuse(frame / 30, [evidence], sample, [memory])[0][0])
+        adapted = SimpleNamespace(means=unit_vectors([[body, head]]), sigmas=np.radians([[12, 10]]))
+        found.append(filter_angles(evidence, adapted).values[0])
     return np.degrees(found)
 
 

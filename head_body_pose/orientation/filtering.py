@@ -1,0 +1,94 @@
+"""People's angles over time: GLLiM where the face shows, the coupled yaw elsewhere."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from head_body_pose.adaptation.correction import BODY, HEAD, Samples
+from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of, wrap
+from head_body_pose.gllim.filter import FilterState, Motion, filtered
+from head_body_pose.orientation.calibration import WIDEST
+from head_body_pose.orientation.evidence import Evidence
+from head_body_pose.orientation.predictors import FACE_LIMIT
+
+FACE_FADES = np.radians(85)  # from here to FACE_LIMIT, GLLiM hands the yaw over
+TILT_UNKNOWN = np.radians(40)  # a wider half-width of pitch or roll says nothing of use
+# Someone who passes behind another keeps their angles for this many seconds, while their
+# half-widths grow by this much a second: about as fast as a head turns.
+BRIDGE, WIDENING_RATE = 0.62, np.radians(120)
+# A crop cannot know that it shows the person in front. From errors on rendered crossings.
+OCCLUSION_WIDENING = 2.0
+FLICKER = 0.6  # the part of an error that changes from frame to frame
+# A head is mostly stiller than a body, but turns faster when it does.
+BODY_MOTION = Motion(np.radians([14, 75]) ** 2, np.array([0.8, 0.2]), outliers=0.05)
+HEAD_MOTION = Motion(np.radians([5, 130]) ** 2, np.array([0.88, 0.12]), outliers=0.01)
+
+# Of the four angles, the body's filter has the first and the head's the others.
+_BODY_ANGLE, _HEAD_ANGLES = slice(0, 1), slice(1, 4)
+_CUE_OF_ANGLE = [BODY, HEAD, HEAD, HEAD]
+_WIDEST_KNOWN = np.array([WIDEST, WIDEST, TILT_UNKNOWN, TILT_UNKNOWN])
+
+
+@dataclass(frozen=True, eq=False)
+class Angles:
+    """N people's body yaw, head yaw, pitch and roll from the line of sight; NaN where unknown."""
+
+    values: np.ndarray  # (N, 4) radians
+    half_widths: np.ndarray  # (N, 4) of their 90% intervals
+
+
+class _Memory:
+    """One person's four angles as they were last seen."""
+
+    def __init__(self) -> None:
+        self.means = self.variances = self.times = self.half_widths = np.full(4, np.nan)
+
+
+def filter_angles(evidence: Evidence, adapted: Samples) -> Angles:
+    """One step of each person's filters. `adapted` are the evidence's samples after adaptation."""
+    memories = [one.state(_Memory) for one in evidence.identities]
+    means, variances, times, half_widths = np.array(
+        [(one.means, one.variances, one.times, one.half_widths) for one in memories]
+    ).swapaxes(0, 1)
+
+    yaws = direction_of(adapted.means)
+    poses, head_sigmas = _head_mixture(evidence, yaws[:, HEAD], adapted.sigmas[:, HEAD])
+    sigmas = np.concatenate([adapted.sigmas[:, BODY, None], head_sigmas], axis=1)
+    for motion, own, cue, weights, measured in (
+        (BODY_MOTION, _BODY_ANGLE, BODY, np.array([[1.0]]), yaws[:, BODY, None, None]),
+        (HEAD_MOTION, _HEAD_ANGLES, HEAD, evidence.face_weights, poses),
+    ):
+        before = FilterState(means[:, own], variances[:, own], times[:, own.start])
+        noise, seen = (FLICKER * sigmas[:, own]) ** 2, evidence.present[:, cue]
+        after = filtered(motion, before, evidence.time, weights, measured, noise)
+        means[seen, own], variances[seen, own] = after.means[seen], after.variances[seen]
+    seen = evidence.present[:, _CUE_OF_ANGLE]
+    widening = 1 + OCCLUSION_WIDENING * evidence.occlusion[:, None] ** 2
+    times[seen], half_widths[seen] = evidence.time, (WIDTH_PER_SIGMA * sigmas * widening)[seen]
+    for one, *state in zip(memories, means, variances, times, half_widths):
+        one.means, one.variances, one.times, one.half_widths = state
+
+    unseen_for = evidence.time - times
+    widened = np.minimum(half_widths + WIDENING_RATE * unseen_for, WIDEST)
+    known = np.where((unseen_for < BRIDGE) & (widened <= _WIDEST_KNOWN), 1.0, np.nan)
+    return Angles(known * means, known * widened)
+
+
+def _head_mixture(
+    evidence: Evidence, coupled: np.ndarray, coupled_sigmas: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """GLLiM's (N, K, 3) poses and (N, 3) sigmas, with the coupled yaw blended in."""
+    poses, sigmas = evidence.face_poses.astype(float), evidence.face_sigmas.copy()
+    fade = (FACE_LIMIT - np.abs(coupled)) / (FACE_LIMIT - FACE_FADES)
+    showing = np.minimum(np.maximum(fade, 0), 1)
+    share = showing * coupled_sigmas**2 / (coupled_sigmas**2 + sigmas[:, 0] ** 2)
+    face_yaw = (evidence.face_weights * poses[..., 0]).sum(1)
+    centre = coupled + share * (wrap(face_yaw - coupled) - face_yaw)
+    poses[..., 0] = centre[:, None] + share[:, None] * poses[..., 0]
+    # Both come from one crop, so their errors do not average out.
+    sigmas[:, 0] = share * sigmas[:, 0] + (1 - share) * coupled_sigmas
+    poses[showing == 0, :, 1:], sigmas[showing == 0, 1:] = 0, math.pi / 2
+    return poses, sigmas
