@@ -22,6 +22,8 @@ CLOCK_STEP = 10_000_000  # nanoseconds
 
 
 class Player:
+    """A node of its own, with a publisher for each topic."""
+
     def __init__(self, topics: Collection[Topic], complain: Callable[[str], None]) -> None:
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
         self._node = node = rclpy.create_node("player", start_parameter_services=False)
@@ -35,7 +37,8 @@ class Player:
                 self._publishers[name] = node.create_publisher(message_type(kind), name, quality)
             except (ImportError, AttributeError):
                 complain(f"{name} is not played: {kind} is not sourced")
-        self._images = [self._publishers[one.name] for one in topics if one.type in types.IMAGES]
+        images = {one.name for one in topics if one.type in types.IMAGES}
+        self._images = [self._publishers[name] for name in images & self._publishers.keys()]
 
     def wait_for_subscriber(self, seconds: float) -> bool:
         """To any of the images."""
@@ -48,6 +51,7 @@ class Player:
         return True
 
     def play(self, records: Iterable[Record], rate: float) -> None:
+        """At `rate` times the recorded speed."""
         began, first, clock = time.monotonic(), None, 0
         for record in records:
             first = record.time if first is None else first
@@ -60,6 +64,7 @@ class Player:
                 publisher.publish(bytes(record.data))
 
     def close(self) -> None:
+        """Once the subscribers have the last messages."""
         with suppress(KeyboardInterrupt):  # launch passes the terminal's Ctrl-C on a second time
             for publisher in self._publishers.values():
                 publisher.wait_for_all_acked(Duration(seconds=1))
