@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -81,25 +82,37 @@ class Lens:
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """(..., 2) box coordinates to (..., 3) unit vectors in the optical frame."""
         points = np.asarray(pixels, float).reshape(-1, 2) - 0.5  # OpenCV counts from centres
-        terms = np.zeros(PINHOLE_COUNTS[-1])
-        terms[: len(self.distortion)] = self.distortion
         if self.model == "equidistant":
-            rays = radial_profile(tuple(terms[:4]), fisheye=True).rays(self._on_plane(points))
+            rays = radial_profile(self._terms[:4], fisheye=True).rays(self._on_plane(points))
         else:
-            rays = self._pinhole_rays(points, terms)
+            rays = self._pinhole_rays(points)
         return rays.reshape(*pixels.shape[:-1], 3)
+
+    @cached_property
+    def _terms(self) -> tuple[float, ...]:
+        return (*self.distortion.tolist(), *[0.0] * (PINHOLE_COUNTS[-1] - len(self.distortion)))
 
     def _on_plane(self, points: np.ndarray) -> np.ndarray:
         return (points - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
 
-    def _pinhole_rays(self, points: np.ndarray, terms: np.ndarray) -> np.ndarray:
-        rays = np.ones((len(points), 3))
-        rays[:, :2] = _undistort(
-            points[:, None], self.matrix, terms, R=None, P=None, criteria=_UNTIL_CONVERGED
-        )[:, 0]
-        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
-        if terms.any() and not terms[5:].any():  # a polynomial, which may fold
-            profile = radial_profile(tuple(terms[[0, 1, 4]]), fisheye=False)
+    def _pinhole_rays(self, points: np.ndarray) -> np.ndarray:
+        terms, rays = self._terms, np.empty((len(points), 3))
+        is_distorted = any(terms)
+        if is_distorted:
+            rays[:, :2] = _undistort(
+                points[:, None],
+                self.matrix,
+                np.array(terms),
+                R=None,
+                P=None,
+                criteria=_UNTIL_CONVERGED,
+            )[:, 0]
+        else:
+            rays[:, :2] = self._on_plane(points)
+        rays[:, 2] = 1
+        rays /= np.hypot(np.hypot(rays[:, :1], rays[:, 1:2]), 1)
+        if is_distorted and not any(terms[5:]):  # a polynomial, which may fold
+            profile = radial_profile((*terms[:2], terms[4]), fisheye=False)
             plane = self._on_plane(points)
             beyond = np.hypot(*plane.T) > profile.radii[-1]
             rays[beyond] = profile.rays(plane[beyond])
