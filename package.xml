@@ -29,9 +29,12 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
-  <!-- On Humble, pip would replace the distribution's NumPy for it: see docs/install.md. -->
-  <exec_depend condition="$ROS_DISTRO != humble">python3-onnxruntime-pip</exec_depend>
+  <!-- Humble's `ros2 bag` needs it for the MCAP bags that we write. -->
+  <exec_depend condition="$ROS_DISTRO == humble">rosbag2_storage_mcap</exec_depend>
+  <!-- From Ubuntu 24.04 on, rosdep fails on any pip key unless this variable is set. The pip line
+       in docs/install.md installs these everywhere, and av and rosbags-image with them. -->
+  <exec_depend condition="$PIP_BREAK_SYSTEM_PACKAGES == 1">python3-rosbags-pip</exec_depend>
+  <exec_depend condition="$PIP_BREAK_SYSTEM_PACKAGES == 1 and $ROS_DISTRO != humble">python3-onnxruntime-pip</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>

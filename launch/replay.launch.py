@@ -14,7 +14,7 @@ from launch.actions import (
 from launch_ros.substitutions import ExecutableInPackage, FindPackageShare
 
 from head_body_pose.io.bags.reader import Bag
-from head_body_pose.io.bags.topics import CameraTopics, find_topics
+from head_body_pose.io.bags.topics import CameraTopics, find_tf, find_topics
 
 PACKAGE = "head_body_pose"
 
@@ -24,8 +24,8 @@ def actions(context: LaunchContext) -> list[object]:
     path = Path(given["bag"]).expanduser()
     named = CameraTopics(**{role: given.get(role, "") for role in vars(CameraTopics())})
     with closing(Bag(path, print)) as bag:
-        found = find_topics(bag, named)
-    topics = {role: name and "/" + name.lstrip("/") for role, name in vars(found).items()}
+        found = vars(find_topics(bag, named)) | {"tf": find_tf(bag, given.get("tf", ""))}
+    topics = {role: name and "/" + name.lstrip("/") for role, name in found.items()}
     options = [f"--rate={given['rate']}", "--wait=60", *["--loop"] * (given["loop"] == "true")]
     return [
         IncludeLaunchDescription(

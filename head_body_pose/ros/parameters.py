@@ -16,10 +16,9 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 
 from head_body_pose.errors import InputError
-from head_body_pose.settings import InputSettings, NodeSettings, Settings
+from head_body_pose.ros.launching import KINDS
 
 Kind = TypeVar("Kind")
-KINDS = (Settings, InputSettings, NodeSettings)
 DECLARED = {declared.name: (kind, declared) for kind in KINDS for declared in fields(kind)}
 
 
@@ -57,7 +56,9 @@ class Parameters:
         node.add_on_set_parameters_callback(self._set)
 
     def of(self, kind: type[Kind]) -> Kind:
-        return self._settings[kind]
+        """The present settings of this kind."""
+        settings: Kind = self._settings[kind]
+        return settings
 
     @staticmethod
     def _changed(settings: dict[type, Any], values: dict[str, Any]) -> dict[type, Any]:

@@ -15,10 +15,12 @@ import pytest
 pytest.importorskip("yolo_msgs", reason="the test messages are not built: run `make test`")
 
 from head_body_pose_msgs.msg import Attention, Orientations
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 
 from head_body_pose.commands.main import main
 from head_body_pose.evaluation.rows import read_rows
+from head_body_pose.geometry.camera import BODY_FROM_OPTICAL
 from head_body_pose.io.bags.records import Record, Topic
 from head_body_pose.io.bags.writer import BagWriter
 from head_body_pose.io.files.video_writer import VideoFile
@@ -170,3 +172,19 @@ def test_a_bag_is_replayed_to_its_end(rig, video):
     rig.until(lambda: process.poll() is not None)
     assert (process.returncode, len(received)) == (0, FRAMES)
     np.testing.assert_allclose(angles_of(received), np.nan_to_num(video.table(ANGLES)), atol=0.1)
+
+
+@needs_launch
+def test_settings_on_the_launch_line_overrule_the_file_and_tf_may_be_namespaced(rig, portrait):
+    config = rig.folder / "config.yaml"
+    config.write_text("/**/head_body_pose: {ros__parameters: {world_frame: filed}}")
+    line = [f"namespace:={rig.namespace}", f"config:={config}", "tracks:=tracks", "tf:=tf"]
+    process = launch(rig, "head_body_pose", *line, "world_frame:=floor", "windw:=4")
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    mount = MESSAGES.link(0, "floor", "camera", BODY_FROM_OPTICAL)
+    tf = rig.node.create_publisher(message_type(types.TF), "tf_static", latched)
+    tf.publish(message_type(types.TF)(transforms=[mount]))
+    camera, received = Camera(rig, portrait), rig.listen(Orientations, "orientations")
+    rig.until(lambda: received and received[-1].header.frame_id == "floor", camera.send)
+    assert "no launch argument windw; the nearest is window" in rig.output
+    interrupt(rig, process, 1)

@@ -57,6 +57,16 @@ def image_topics(bag: Bag) -> list[str]:
     return _without_twins([one for one in names if encoding_of(firsts[one]) != "16UC1"] or names)
 
 
+def find_tf(bag: Bag, named: str) -> str:
+    """TF's topic for a node: the one `named`, else /tf, else that of the only robot."""
+    names = {name.removesuffix("_static") for name in bag.topics([types.TF, types.OLD_TF])}
+    if named or "/tf" in names:
+        return named
+    if len(names) > 1:
+        raise InputError(f"{bag.path} has TF on {' and '.join(sorted(names))}; choose with tf:=")
+    return next(iter(names), "")
+
+
 def find_topics(bag: Bag, named: CameraTopics) -> CameraTopics:
     """Those that are `named`, and the others of the same camera."""
     image = choose(bag, "image", named.image, bag.topics(types.IMAGES), image_topics(bag))
