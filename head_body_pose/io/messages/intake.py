@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from head_body_pose.errors import InputError
-from head_body_pose.frames import Frame, check_depth
-from head_body_pose.io.messages.images import Converter, to_bgr, to_metres
+from head_body_pose.frames import Frame
+from head_body_pose.io.messages.depths import Depths
+from head_body_pose.io.messages.images import Converter, to_bgr
 from head_body_pose.io.messages.inputs import lens_of, nanoseconds_of, stamp_of
+from head_body_pose.io.messages.one_camera import OneCamera
 from head_body_pose.io.messages.pairing import TOLERANCE, Pairing
 from head_body_pose.io.messages.placement import Lookup, Placement, Surroundings
 from head_body_pose.io.messages.regions import BodyRegions
@@ -21,7 +20,7 @@ from head_body_pose.io.messages.trackers import head_boxes_of, tracks_of
 from head_body_pose.io.messages.types import is_rectified
 from head_body_pose.settings import InputSettings
 
-KEPT = 32  # calibrations and depth images: a second's worth, for tracks that come late
+KEPT = 32  # calibrations: a second's worth, for tracks that come late
 Pair = tuple[Any, Any]  # an image, and its people: None if our own tracker is to find them
 
 
@@ -40,11 +39,13 @@ class Intake:
         self.own_tracker, self.image_topic = False, ""
         self.pairing, self.surroundings = Pairing(), Surroundings(settings, complain)
         self.calibrations: deque[Any] = deque(maxlen=KEPT)
-        self.depths: deque[Any] = deque(maxlen=KEPT)
+        self.depths, self._camera = Depths(complain), OneCamera(complain)
         self._regions, self._convert, self._complain = BodyRegions(), convert, complain
 
     def add_image(self, message: Any) -> list[Pair]:
         """The pairs that this completes, oldest first."""
+        if not self._camera.admits(message):
+            return []
         return [(message, None)] if self.own_tracker else self.pairing.add_image(message)
 
     def add_people(self, message: Any) -> list[Pair]:
@@ -79,7 +80,7 @@ class Intake:
             tracks=tracks,
             lens=lens and lens.scaled_to(image.shape[1], len(image)),
             camera_pose=placement.camera_pose,
-            depth=self._depth(stamp, image),
+            depth=self.depths.metres(stamp, image),
             targets=self.surroundings.targets(placement, stamp, lookup),
             number=number,
             origin=Origin(nanoseconds_of(message), placement),
@@ -91,14 +92,3 @@ class Intake:
         known = list(self.calibrations)  # a copy, since another thread may add to them
         earlier = (info for info in reversed(known) if stamp_of(info) <= stamp + TOLERANCE)
         return next(earlier, known[-1] if known else None)
-
-    def _depth(self, stamp: float, image: np.ndarray) -> np.ndarray | None:
-        nearest = min(list(self.depths), key=lambda one: abs(stamp_of(one) - stamp), default=None)
-        if nearest is None or abs(stamp_of(nearest) - stamp) > TOLERANCE:
-            return None
-        try:
-            check_depth(depth := to_metres(nearest), image)
-        except InputError as error:
-            self._complain(f"depth left out: {error}")
-            return None
-        return depth

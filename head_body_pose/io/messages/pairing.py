@@ -33,8 +33,10 @@ class Pairing:
 
     def _add(self, waiting: deque[tuple[float, Any]], message: Any) -> None:
         stamp = stamp_of(message)
-        if waiting and stamp <= waiting[-1][0]:
+        if waiting and stamp < waiting[-1][0]:
             waiting.clear()
+        elif waiting and stamp == waiting[-1][0]:
+            waiting.pop()
         waiting.append((stamp, message))
         if self._images and self._people:
             self.offset = self._people[-1][0] - self._images[-1][0]
