@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import multiprocessing
 from argparse import Namespace
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict
@@ -66,7 +67,7 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
         source = open_source(path, arguments, stack, complain)
         pipeline = Pipeline(settings_from(arguments, Settings))
         _prepare_scene(pipeline, arguments)
-        write = _writer(out, stack)
+        write = _writer(out, pipeline, stack)
         video = arguments.video and stack.enter_context(
             closing(VideoFile.overlay(arguments.video, source.fps))
         )
@@ -89,6 +90,8 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
                 write(result)
                 if count == 1:
                     replace_text(settings_path(out), _provenance(arguments, path, source, pipeline))
+            if result.stamp_problem:
+                complain(result.stamp_problem)
             for _, cause in result.skipped:
                 complain(f"person without angles: {cause}")
         if not count:
@@ -98,14 +101,22 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
             pipeline.scene.save(arguments.save_adaptation)
 
 
-def _writer(out: Path, stack: ExitStack) -> Callable[[Result], None]:
+def _writer(out: Path, pipeline: Pipeline, stack: ExitStack) -> Callable[[Result], None]:
     if is_table(out):
         write = stack.enter_context(csv_rows(out, SEQUENCE_COLUMNS))
         return lambda result: write(result_rows(result))
-    from head_body_pose.io.bags.writer import BagWriter, result_records
+    from head_body_pose.io.bags.writer import BagWriter, event_records, result_records
 
     bag = stack.enter_context(closing(BagWriter(out)))
-    return lambda result: bag.write(result_records(result))
+    last: deque[Result] = deque(maxlen=1)
+
+    def record(result: Result) -> None:
+        bag.write(result_records(result))
+        last.append(result)
+
+    # However the run ends, each relation that started has its stop.
+    stack.callback(lambda: bag.write(event_records(last[0], pipeline.stop()) if last else ()))
+    return record
 
 
 def _prepare_scene(pipeline: Pipeline, arguments: Namespace) -> None:

@@ -19,10 +19,12 @@ from rosbags.interfaces import (
 )
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from head_body_pose.attention.stage import Attention
 from head_body_pose.errors import InputError
 from head_body_pose.io.bags.definitions import MESSAGES, known_types, serialised
 from head_body_pose.io.bags.records import Record, Topic
 from head_body_pose.io.files.outputs import BAG, writing
+from head_body_pose.io.messages.inputs import nanoseconds_of
 from head_body_pose.io.messages.types import is_static_tf
 from head_body_pose.pipeline import Result
 
@@ -52,11 +54,18 @@ def result_records(result: Result) -> Iterator[Record]:
     origin, orientations = result.frame.origin, MESSAGES.orientations(result)
     heads = MESSAGES.head_boxes(origin, [person.head for person in result.people])
     attention = MESSAGES.attention(orientations, result.attention, origin.placement)
-    for topic, message in (
-        *{"/head_boxes": heads, "/orientations": orientations, "/attention": attention}.items(),
-        *(("/attention_events", one) for one in MESSAGES.events(orientations, result.attention)),
-    ):
+    yield from event_records(result, result.attention)
+    messages = {"/head_boxes": heads, "/orientations": orientations, "/attention": attention}
+    for topic, message in messages.items():
         yield record_of(topic, origin.nanoseconds, message)
+
+
+def event_records(last: Result, attention: Attention) -> Iterator[Record]:
+    """The events of the `last` result's attention, or of the stop after it."""
+    for event in (
+        MESSAGES.events(MESSAGES.orientations(last), attention) if attention.events else ()
+    ):
+        yield record_of("/attention_events", nanoseconds_of(event), event)
 
 
 class BagWriter:
