@@ -45,10 +45,11 @@ class MatchedSubscription:
         callback: Callable[[Any], None],
     ) -> None:
         self._node, self._complain, self._callback = node, complain, callback
-        self._name, self._types, self._matched_at = topic, types, 0.0
+        self._name, self.types, self._matched_at = topic, types, 0.0
         self.topic = node.resolve_topic_name(topic)
         self.is_remapped = self.topic != node.resolve_topic_name(topic, only_expand=True)
         self.received = self._counted = 0
+        self._heard_at = 0.0  # or since when we listen
         self._subscription: Any = None
         self._matched: Offer | None = None
 
@@ -57,11 +58,9 @@ class MatchedSubscription:
 
     def match(self) -> bool:
         """Whether there is a publisher. Call now and then: they come, go and change."""
-        everyone = self._publishers()
+        everyone, self._heard_at = self._publishers(), self._heard_at or time.monotonic()
         publishers = [
-            one
-            for one in everyone
-            if one.topic_type in self._types and is_installed(one.topic_type)
+            one for one in everyone if one.topic_type in self.types and is_installed(one.topic_type)
         ]
         if not publishers:
             if everyone:
@@ -83,7 +82,7 @@ class MatchedSubscription:
 
     def _likely_type(self) -> str:
         named = TRANSPORTS.get(posixpath.basename(self.topic), "")
-        return named if named in self._types and is_installed(named) else self._types[0]
+        return named if named in self.types and is_installed(named) else self.types[0]
 
     def _subscribe(self, offer: Offer) -> None:
         if offer == self._matched:
@@ -113,13 +112,18 @@ class MatchedSubscription:
         if isinstance(message, bytes) and self._matched:
             message = unpacked(message, self._matched.type, self.topic, self._complain)
         if message:
-            self.received += 1
+            self.received, self._heard_at = self.received + 1, time.monotonic()
             self._callback(message)
 
     @property
     def is_new(self) -> bool:
         """Whether a publisher was found so lately that its first message may be on its way."""
         return time.monotonic() < self._matched_at + GRACE
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether no message has come for longer than discovery takes."""
+        return not self.is_new and 0 < self._heard_at < time.monotonic() - GRACE
 
     def close(self) -> None:
         """Until the next `match`."""
@@ -130,16 +134,16 @@ class MatchedSubscription:
     def why_silent(self) -> str:
         """The likeliest cause, for the user."""
         kinds = {one.topic_type for one in self._publishers()}
-        if missing := [kind for kind in kinds & set(self._types) if not is_installed(kind)]:
+        if missing := [kind for kind in kinds & set(self.types) if not is_installed(kind)]:
             return f"{self.topic} is {missing[0]}, whose package is not sourced here"
-        if kinds & set(self._types):
+        if kinds & set(self.types):
             return f"{self.topic} has a publisher, but no message arrives"
         if kinds:
-            return f"{self.topic} is {', '.join(sorted(kinds))}, not {' or '.join(self._types)}"
+            return f"{self.topic} is {', '.join(sorted(kinds))}, not {' or '.join(self.types)}"
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
-            if set(types) & set(self._types)
+            if set(types) & set(self.types)
             and any(
                 one.node_name != self._node.get_name()
                 for one in self._node.get_publishers_info_by_topic(name)

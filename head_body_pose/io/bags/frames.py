@@ -25,6 +25,8 @@ PATIENCE, MOST_WAITING = 300_000_000, 16  # nanoseconds; frames
 
 @dataclass(frozen=True)
 class BagFrames:
+    """Each iteration reads the bag from its start."""
+
     bag: Bag
     topics: CameraTopics
     settings: InputSettings
@@ -66,9 +68,9 @@ class BagFrames:
                 message.number = images
                 pairs = intake.add_image(message)
             elif topic == topics.tracks:
-                pairs = intake.add_people(message)
+                pairs = intake.add_people(message, 1e-9 * time)
             elif topic in bodies:
-                pairs = intake.add_region(bodies[topic], message)
+                pairs = intake.add_region(bodies[topic], message, 1e-9 * time)
             elif topic == topics.camera_info:
                 intake.calibrations.append(message)
             elif topic == topics.depth:
@@ -79,6 +81,7 @@ class BagFrames:
                 intake.surroundings.add_targets(message)
             waiting.extend((time, pair) for pair in pairs)
         yield from (pair for _, pair in waiting)
+        yield from intake.finish()
 
     def _check_paired(self, count: int, offset: float | None) -> None:
         tracks, image = self.topics.tracks, self.topics.image

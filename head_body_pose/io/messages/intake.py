@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,8 +17,9 @@ from head_body_pose.io.messages.one_camera import OneCamera
 from head_body_pose.io.messages.pairing import TOLERANCE, Pairing
 from head_body_pose.io.messages.placement import Lookup, Placement, Surroundings
 from head_body_pose.io.messages.regions import BodyRegions
-from head_body_pose.io.messages.trackers import head_boxes_of, tracks_of
+from head_body_pose.io.messages.trackers import TrackReader, head_boxes_of
 from head_body_pose.io.messages.types import is_rectified
+from head_body_pose.io.messages.video_streams import VideoStream
 from head_body_pose.settings import InputSettings
 
 KEPT = 32  # calibrations: a second's worth, for tracks that come late
@@ -41,19 +43,33 @@ class Intake:
         self.calibrations: deque[Any] = deque(maxlen=KEPT)
         self.depths, self._camera = Depths(complain), OneCamera(complain)
         self._regions, self._convert, self._complain = BodyRegions(), convert, complain
+        self._video, self._tracker = VideoStream(complain), TrackReader(complain)
 
     def add_image(self, message: Any) -> list[Pair]:
         """The pairs that this completes, oldest first."""
         if not self._camera.admits(message):
             return []
-        return [(message, None)] if self.own_tracker else self.pairing.add_image(message)
+        return self._paired(self._video.images(message))
 
-    def add_people(self, message: Any) -> list[Pair]:
-        complete = self._regions.add_ids(message) if hasattr(message, "ids") else [message]
+    def finish(self) -> list[Pair]:
+        """The pairs whose images a video's decoder still holds at the end of a recording."""
+        return self._paired(self._video.finish())
+
+    def _paired(self, images: list[Any]) -> list[Pair]:
+        if self.own_tracker:
+            return [(image, None) for image in images]
+        return [pair for image in images for pair in self.pairing.add_image(image)]
+
+    def add_people(self, message: Any, arrival: float | None = None) -> list[Pair]:
+        """`arrival` is when a recorder received it, in seconds; by default it is now."""
+        arrival = time.monotonic() if arrival is None else arrival
+        complete = self._regions.add_ids(message, arrival) if hasattr(message, "ids") else [message]
         return [pair for people in complete for pair in self.pairing.add_people(people)]
 
-    def add_region(self, body: str, message: Any) -> list[Pair]:
-        complete = self._regions.add_region(body, message)
+    def add_region(self, body: str, message: Any, arrival: float | None = None) -> list[Pair]:
+        """The same for a ROS4HRI body's region."""
+        arrival = time.monotonic() if arrival is None else arrival
+        complete = self._regions.add_region(body, message, arrival)
         return [pair for people in complete for pair in self.pairing.add_people(people)]
 
     def frame(
@@ -65,13 +81,13 @@ class Intake:
         arrival: float | None = None,
     ) -> Frame:
         (message, people), stamp = pair, stamp_of(pair[0])
-        image, info = to_bgr(message, self._convert), self._calibration(stamp)
+        image, info = to_bgr(message, self._convert, self.image_topic), self._calibration(stamp)
         camera_frame = message.header.frame_id
         placement = self.surroundings.place(camera_frame, settings.target_frame, stamp, lookup)
         tracks = heads = None
         if people is not None:
             camera_from = partial(self.surroundings.camera_from, camera_frame, stamp, lookup)
-            tracks = tracks_of(people, camera_from, settings.person_classes, image.shape)
+            tracks = self._tracker.tracks(people, camera_from, settings.person_classes, image.shape)
             heads = head_boxes_of(people, tracks) if hasattr(people, "heads") else None
         lens = info and lens_of(info, settings.rectified or is_rectified(self.image_topic))
         return Frame(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,9 +35,8 @@ class BodyRegions:
         self._follows_list = False  # whether its regions have begun to come after it
         self._held: dict[str, tuple[Any, float]] = {}
 
-    def add_ids(self, message: Any, arrival: float | None = None) -> list[Regions]:
+    def add_ids(self, message: Any, arrival: float) -> list[Regions]:
         """The images' regions that this list completes. `arrival` is in seconds, on any clock."""
-        arrival = time.monotonic() if arrival is None else arrival
         held, self._held, halfway = self._held, {}, (self._listed_at + arrival) / 2
         complete = self._add_to_list(
             {body: one for body, (one, at) in held.items() if at < halfway}
@@ -53,9 +51,8 @@ class BodyRegions:
         )
         return complete + ([] if self._tracked else [Regions(message.header, {})])
 
-    def add_region(self, body: str, message: Any, arrival: float | None = None) -> list[Regions]:
+    def add_region(self, body: str, message: Any, arrival: float) -> list[Regions]:
         """The images' regions that this one completes."""
-        arrival = time.monotonic() if arrival is None else arrival
         if stamp_of(message):
             return self._add(message.header, body, message)
         is_near = arrival - self._listed_at < self._period / 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from head_body_pose.frames import check_crowd
 from head_body_pose.io.messages.inputs import box_of, vector_of
 from head_body_pose.tracks import HeadBox, Track
 
+MOST_CLASSES = 20  # that a message lists
 # The 4x4 camera_from_frame for a frame's name, or None where that is unknown.
 CameraFrom = Callable[[str], np.ndarray | None]
 
@@ -63,22 +65,50 @@ def _foreign(detection: Any, camera_from: CameraFrom) -> tuple[str | None, Track
     )
 
 
-def tracks_of(
-    message: Any, camera_from: CameraFrom, person_classes: str, image_shape: tuple[int, ...]
-) -> list[Track]:
-    """The people in a tracker's message, in ROS4HRI's regions, or in head boxes."""
-    if hasattr(message, "regions"):
-        size = np.tile(image_shape[1::-1], 2)
-        regions = sorted(message.regions.items())
-        return [Track(name, size * (r.xmin, r.ymin, r.xmax, r.ymax)) for name, r in regions]
-    if hasattr(message, "detections"):
-        check_crowd(len(message.detections))
-        wanted = {name.strip().lower() for name in person_classes.split(",")}
-        found = (_foreign(detection, camera_from) for detection in message.detections)
-        return [track for name, track in found if not name or name.lower() in wanted]
-    people = message.tracks if hasattr(message, "tracks") else [h.person for h in message.heads]
-    check_crowd(len(people))
-    return [_own(person, message.spatial_frame, camera_from) for person in people]
+class TrackReader:
+    """Reads one tracker's messages, and learns from them what its ids and classes mean."""
+
+    def __init__(self, complain: Callable[[str], None]) -> None:
+        self._complain = complain
+        self._has_ids = False  # depthai-ros repeats the class where a tracker has its id
+        self._matched_by = ""  # the `person_classes` that have found someone
+        self._classes: set[str] = set()
+
+    def tracks(
+        self,
+        message: Any,
+        camera_from: CameraFrom,
+        person_classes: str,
+        image_shape: tuple[int, ...],
+    ) -> list[Track]:
+        """The people in a tracker's message, in ROS4HRI's regions, or in head boxes."""
+        if hasattr(message, "regions"):
+            size = np.tile(image_shape[1::-1], 2)
+            regions = sorted(message.regions.items())
+            return [Track(name, size * (r.xmin, r.ymin, r.xmax, r.ymax)) for name, r in regions]
+        if hasattr(message, "detections"):
+            check_crowd(len(message.detections))
+            found = [_foreign(detection, camera_from) for detection in message.detections]
+            self._has_ids |= any(track.id not in ("", name) for name, track in found)
+            people = self._people_among(found, person_classes)
+            return people if self._has_ids else [replace(track, id="") for track in people]
+        people = message.tracks if hasattr(message, "tracks") else [h.person for h in message.heads]
+        check_crowd(len(people))
+        return [_own(person, message.spatial_frame, camera_from) for person in people]
+
+    def _people_among(self, found: list[tuple[str | None, Track]], classes: str) -> list[Track]:
+        wanted = {name.strip().lower() for name in classes.split(",")}
+        people = [track for name, track in found if not name or name.strip().lower() in wanted]
+        if people:
+            self._matched_by = classes
+        elif found and self._matched_by != classes:
+            if len(self._classes) < MOST_CLASSES:
+                self._classes |= {str(name) for name, _ in found}
+            self._complain(
+                f"no detection has been of the person_classes {classes!r}; the classes seen are "
+                + ", ".join(sorted(self._classes)[:MOST_CLASSES])
+            )
+        return people
 
 
 def head_boxes_of(message: Any, tracks: list[Track]) -> list[HeadBox]:

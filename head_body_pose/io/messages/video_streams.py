@@ -61,11 +61,11 @@ def header_of(message: Any) -> Any:
 class VideoStream:
     """The images of one topic. Messages that are pictures of their own pass unchanged."""
 
-    def __init__(self, topic: str, complain: Callable[[str], None]) -> None:
-        self._topic, self._complain = topic, complain
+    def __init__(self, complain: Callable[[str], None]) -> None:
+        self._complain = complain
         self._codec, self._to_bgr = "", BgrConverter()
         self._decoder: Any = None
-        self._headers: dict[int, Any] = {}  # of the messages whose pictures are still to come
+        self._headers: dict[int, tuple[Any, int]] = {}  # and numbers, of the pictures to come
         self._count = self._barren = 0
 
     def images(self, message: Any) -> list[Any]:
@@ -75,20 +75,20 @@ class VideoStream:
             return [message]
         if (codec := _codec_of(message)) is None:
             named, known = _format_of(message), ", ".join(_CODECS)
-            self._complain(f"{self._topic} holds {named!r} video; we read {known}")
+            self._complain(f"the images are {named!r} video; we read {known}")
             return []
         if codec != self._codec:
             # FFmpeg's own decoder of AV1 needs a GPU.
             self._decoder = av.CodecContext.create({"av1": "libdav1d"}.get(codec, codec), "r")
             self._codec, self._decoder.options = codec, dict(DECODER_OPTIONS)
-        self._headers[self._count] = header_of(message)
+        self._headers[self._count] = header_of(message), getattr(message, "number", self._count)
         self._headers.pop(self._count - 2 * REORDERED, None)
         packet = av.Packet(bytes(message.data))
         packet.pts = self._count
         images = self._decode(packet) if packet.size else []  # an empty one would end the stream
         self._barren = 0 if images else self._barren + 1
         if self._barren > REORDERED:
-            self._complain(f"{self._topic} gives no picture: its video has sent no key frame yet")
+            self._complain("the video gives no picture: it has sent no key frame yet")
         return images
 
     def finish(self) -> list[Any]:
@@ -100,11 +100,11 @@ class VideoStream:
             return [self._image(frame) for frame in self._decoder.decode(packet)]
         except (av.FFmpegError, InputError) as error:
             cause = error if isinstance(error, InputError) else "it is damaged, or has no key frame"
-            self._complain(f"a picture of the video on {self._topic} was skipped: {cause}")
+            self._complain(f"a picture of the video was skipped: {cause}")
             return []
 
     def _image(self, frame: Any) -> DecodedImage:
         if frame.is_corrupt or frame.pts not in self._headers:
             raise InputError("part of it was lost")
-        pixels, header = self._to_bgr(frame).ravel(), self._headers.pop(frame.pts)
-        return DecodedImage(header, frame.width, frame.height, 3 * frame.width, pixels, frame.pts)
+        pixels, (header, number) = self._to_bgr(frame).ravel(), self._headers.pop(frame.pts)
+        return DecodedImage(header, frame.width, frame.height, 3 * frame.width, pixels, number)
