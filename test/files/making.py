@@ -8,6 +8,7 @@ import av
 import numpy as np
 
 from head_body_pose.commands.main import main
+from head_body_pose.io.messages import types
 
 
 def grey(level, size=(48, 64)):
@@ -50,3 +51,15 @@ def rows_of(path):
 def run(*arguments):
     assert main(["run", *map(str, arguments), "--out=out.csv"]) == 0
     return rows_of("out.csv")
+
+
+def video_message(messages, kind, name, header, data):
+    """A packet of video as each of the three types carries it."""
+    data = np.frombuffer(data, np.uint8)
+    if kind == types.FOXGLOVE:
+        place = {"timestamp": header.stamp, "frame_id": header.frame_id}
+        return messages.build(kind, format=name, data=data, **place)
+    if kind == types.FFMPEG:
+        unused = {"width": 0, "height": 0, "pts": 0, "flags": 0, "is_bigendian": False}
+        return messages.build(kind, header=header, encoding=name, data=data, **unused)
+    return messages.build(kind, header=header, format=name, data=data)

@@ -32,7 +32,7 @@ class DecodedImage:
     height: int
     step: int
     data: Any
-    number: int  # of the message that held it, from 1
+    number: int  # among the topic's pictures, from 1
     encoding: str = "bgr8"
     is_bigendian: bool = False
 
@@ -81,8 +81,7 @@ class VideoStream:
             # FFmpeg's own decoder of AV1 needs a GPU.
             self._decoder = av.CodecContext.create({"av1": "libdav1d"}.get(codec, codec), "r")
             self._codec, self._decoder.options = codec, dict(DECODER_OPTIONS)
-        self._headers[self._count] = header_of(message), getattr(message, "number", self._count)
-        self._headers.pop(self._count - 2 * REORDERED, None)
+        self._expect(header_of(message), getattr(message, "number", self._count))
         packet = av.Packet(bytes(message.data))
         packet.pts = self._count
         images = self._decode(packet) if packet.size else []  # an empty one would end the stream
@@ -90,6 +89,14 @@ class VideoStream:
         if self._barren > REORDERED:
             self._complain("the video gives no picture: it has sent no key frame yet")
         return images
+
+    def _expect(self, header: Any, number: int) -> None:
+        """A picture may be sent before those that build on it. Numbers follow the stamps."""
+        self._headers.pop(self._count - 2 * REORDERED, None)
+        for key, (later, its_number) in sorted(self._headers.items(), key=lambda one: -one[1][1]):
+            if (later.stamp.sec, later.stamp.nanosec) > (header.stamp.sec, header.stamp.nanosec):
+                self._headers[key], number = (later, number), its_number
+        self._headers[self._count] = header, number
 
     def finish(self) -> list[Any]:
         """The images that the decoder still holds at the end of a recording."""
