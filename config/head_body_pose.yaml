@@ -23,6 +23,8 @@
     field_of_view: 65.0
     # True for rectified images whose topic has no `rect` in its name: CameraInfo's p then applies.
     rectified: false
+    # Degrees clockwise that would turn the images upright, where neither TF nor camera_pose says so.
+    rotation: 0
     # Which classes of a vision_msgs or yolo_msgs detector are people.
     person_classes: "person,0"
 

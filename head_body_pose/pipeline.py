@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,6 +23,7 @@ from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
 from head_body_pose.people.view import View
 from head_body_pose.perception import Perception, Tracked
+from head_body_pose.screening import Screening, without_pictures
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import HeadBox, Track
 from head_body_pose.world import NOBODY, People, World
@@ -41,6 +42,7 @@ class Result:
     skipped: list[tuple[Track, str]]  # boxes that could not be used, each with the cause
     heads: list[HeadBox]  # in the order of `people`
     stamp_problem: str = ""  # what is wrong with the frame's stamp, if anything
+    rotation_problem: str = ""  # why the camera seems to be on its side or upside down, if it does
 
 
 class Pipeline:
@@ -53,7 +55,8 @@ class Pipeline:
         self.scene = SceneControl(self.perception.scene, self.models)
         self.settings, self._until = settings, until
         self._heads, self._attention = HeadTracker(settings.head_lag), AttentionStage()
-        self._waiting: deque[tuple[View, Tracked]] = deque()
+        self._waiting: deque[tuple[View, Tracked, bool]] = deque()  # and whether tracks were given
+        self._screening = Screening(self.perception)
         self._due: list[Result] = []
 
     @property
@@ -68,7 +71,8 @@ class Pipeline:
     def process(self, frame: Frame) -> list[Result]:
         """The results that are due: this frame's, or with a `head_lag`, those of earlier frames."""
         tick = self._tick(frame)
-        self._waiting.append(self.perception.track(frame, tick, self._settings, self._heads))
+        view, tracked = self.perception.track(frame, tick, self._settings, self._heads)
+        self._waiting.append((view, tracked, frame.tracks is not None))
         self._complete(tick.time - self._settings.head_lag + ROUNDING)
         due, self._due = self._due, []
         return due
@@ -102,14 +106,20 @@ class Pipeline:
         stages, settings, heads = self.perception, self._settings, HeadTracker(lag=math.inf)
         tracked = [stages.track(one, self._tick(one), settings, heads)[1] for one in frames()]
 
-        def views() -> Iterator[View]:
-            for frame, people in zip(frames(), tracked):
-                yield View.of(replace(frame, tracks=people.tracks), settings.field_of_view)
+        pictures: list[Sequence[bool]] = []
 
-        evidence = [stages.observe(*both, settings) for both in zip(views(), tracked)]
+        def screened() -> Iterator[tuple[View, Tracked]]:
+            for index, (frame, people) in enumerate(zip(frames(), tracked)):
+                view = View.of(replace(frame, tracks=people.tracks), settings.field_of_view)
+                given = frame.tracks is not None
+                if index == len(pictures):
+                    pictures.append(self._screening.pictures(view, people, settings, given))
+                yield without_pictures(view, people, pictures[index], settings, given)
+
+        evidence = [stages.observe(*both, settings) for both in screened()]
         seen = [(one.identities, one.samples) for one in evidence if one]
         adapted = iter(adapt_whole_tracks(seen, stages.scene, settings))
-        for view, people, one in zip(views(), tracked, evidence):
+        for (view, people), one in zip(screened(), evidence):
             if people.tick.interrupted:
                 self._attention.interrupt()
             found = stages.estimate(one, settings, next(adapted) if one else None)
@@ -123,12 +133,15 @@ class Pipeline:
             self._attention.interrupt()
         if tick.restarted:
             self.perception.restart()
+            self._screening = Screening(self.perception)
         return tick
 
     def _complete(self, until: float) -> None:
         """Take the waiting frames up to that time through the remaining stages."""
         while self._waiting and self._waiting[0][1].tick.time <= until:
-            view, tracked = self._waiting.popleft()
+            view, tracked, given = self._waiting.popleft()
+            pictures = self._screening.pictures(view, tracked, self._settings, given)
+            view, tracked = without_pictures(view, tracked, pictures, self._settings, given)
             if self._until == "heads":
                 result = self._attend(view, tracked.tick, [], NOBODY, self._attention)
                 result = replace(result, heads=tracked.head_boxes())
@@ -156,4 +169,5 @@ class Pipeline:
         )
         attention = stage.update(world, frame.targets, self._settings.dwell)
         heads = [person.head for person in orientations]
-        return Result(frame, view.lens, orientations, attention, view.skipped, heads, tick.problem)
+        problems = tick.problem, self._screening.upright.problem
+        return Result(frame, view.lens, orientations, attention, view.skipped, heads, *problems)

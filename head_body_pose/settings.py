@@ -26,7 +26,7 @@ class Checked:
                 low, high = rule["limits"]
                 raise InputError(f"{declared.name} is {value}; set it between {low} and {high}")
             if "choices" in rule and value not in rule["choices"]:
-                choices = ", ".join(rule["choices"])
+                choices = ", ".join(map(str, rule["choices"]))
                 raise InputError(f"{declared.name} is {value!r}; set it to one of {choices}")
 
 
@@ -93,6 +93,12 @@ class InputSettings(Checked):
 
     rectified: bool = setting(
         False, "The images are rectified, though no `rect` in their topic says so.", live=True
+    )
+    rotation: int = setting(
+        0,
+        "Degrees clockwise that would turn the images upright, beyond what a pose or TF says.",
+        live=True,
+        choices=(0, 90, 180, 270),
     )
     person_classes: str = setting(
         "person,0", "The classes of a detector that are people, with commas between.", live=True

@@ -90,10 +90,10 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
                 write(result)
                 if count == 1:
                     replace_text(settings_path(out), _provenance(arguments, path, source, pipeline))
-            if result.stamp_problem:
-                complain(result.stamp_problem)
+            for problem in filter(None, (result.stamp_problem, result.rotation_problem)):
+                complain(problem)
             for _, cause in result.skipped:
-                complain(f"person without angles: {cause}")
+                complain(f"person skipped: {cause}")
         if not count:
             raise InputError(f"{path} has no frame that can be used")
     if arguments.save_adaptation:

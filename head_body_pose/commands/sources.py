@@ -18,6 +18,7 @@ from head_body_pose.io.files.footage import Footage
 from head_body_pose.io.files.people_files import read_tracks
 from head_body_pose.io.messages.intake import Origin
 from head_body_pose.io.messages.placement import Surroundings
+from head_body_pose.io.messages.rotation import turned
 from head_body_pose.io.messages.types import is_rectified
 from head_body_pose.settings import InputSettings
 
@@ -80,6 +81,7 @@ def _footage(
     settings = settings_from(arguments, InputSettings)
     surroundings, no_tf = Surroundings(settings, complain), Transforms().lookup
     placement = surroundings.place(CAMERA_FRAME, settings.target_frame, 0.0, no_tf)
+    placement = turned(placement, settings.rotation)
 
     def refuse(cause: str) -> None:
         raise InputError(

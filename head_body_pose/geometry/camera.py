@@ -129,6 +129,15 @@ class CameraPose:
     # Above zero where the pose is a guess across a gap in the odometry.
     position_sigma: float = 0.0  # metres
     heading_sigma: float = 0.0  # radians; infinite once the guess says nothing
+    rotation: int = 0  # degrees by which `turned` has corrected it
+    assumed: bool = False  # true for a camera that is only taken to be level, and has no heading
+
+    def turned(self, degrees: int) -> CameraPose:
+        """For images that must be turned clockwise by this much to be as this pose has them."""
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]).round(12)
+        rotation = (self.rotation + degrees) % 360
+        return replace(self, world_from_camera=self.world_from_camera @ turn, rotation=rotation)
 
     @property
     def is_lost(self) -> bool:
@@ -159,4 +168,5 @@ def is_body_frame(name: str, world_from_frame: np.ndarray) -> bool:
 
 
 BODY_FROM_OPTICAL = rigid(LEVEL_FROM_OPTICAL, np.zeros(3))
-LEVEL_POSE = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3), False)  # where the pose is unknown
+# Where the pose is unknown.
+LEVEL_POSE = CameraPose(LEVEL_FROM_OPTICAL, np.zeros(3), fixed_world=False, assumed=True)

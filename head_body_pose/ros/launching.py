@@ -34,7 +34,8 @@ ARGUMENTS = {
     **{one.name: str(one.metadata["meaning"]) for kind in KINDS for one in fields(kind)},
 }
 # A rig may list these, with one for each camera.
-PER_CAMERA = ("tracks", "camera_info", "depth", "camera_pose", "adaptation", "field_of_view")
+PER_CAMERA: tuple[str, ...] = ("tracks", "camera_info", "depth", "camera_pose", "adaptation")
+PER_CAMERA += ("field_of_view", "rotation")
 Given = Mapping[str, str]
 
 

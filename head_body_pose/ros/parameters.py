@@ -27,7 +27,7 @@ def _descriptor(declared: Any) -> ParameterDescriptor:
     descriptor = ParameterDescriptor(description=declared.metadata["meaning"], dynamic_typing=True)
     rules = [] if declared.metadata["live"] else ["Can be changed only while unconfigured."]
     if "choices" in declared.metadata:
-        rules.append(f"One of {', '.join(declared.metadata['choices'])}.")
+        rules.append(f"One of {', '.join(map(str, declared.metadata['choices']))}.")
     descriptor.additional_constraints = " ".join(rules)
     if "limits" in declared.metadata:
         low, high = declared.metadata["limits"]

@@ -40,15 +40,18 @@ class BagFrames:
             intake.calibrations.append(info)
 
         count = 0
-        for pair in self._pairs(intake, transforms):
+        for time, pair in self._pairs(intake, transforms):
             count += 1
             try:
-                yield intake.frame(pair, self.settings, transforms.lookup, pair[0].number)
+                yield intake.frame(
+                    pair, self.settings, transforms.lookup, pair[0].number, 1e-9 * time
+                )
             except InputError as error:
                 self.complain(f"frame skipped: {error}")
         self._check_paired(count, intake.pairing.offset)
 
-    def _pairs(self, intake: Intake, transforms: Transforms) -> Iterator[Pair]:
+    def _pairs(self, intake: Intake, transforms: Transforms) -> Iterator[tuple[int, Pair]]:
+        """Each with the nanoseconds at which its last message was recorded."""
         bag, topics, tf = self.bag, self.topics, tf_topics(self.bag)
         bodies = {
             name: posixpath.basename(posixpath.dirname(name))
@@ -59,7 +62,7 @@ class BagFrames:
         waiting, images = deque[tuple[int, Pair]](), 0
         for topic, time, message in bag.messages(names):
             while waiting and (time - waiting[0][0] > PATIENCE or len(waiting) > MOST_WAITING):
-                yield waiting.popleft()[1]
+                yield waiting.popleft()
             images += topic == topics.image
             if message is None:
                 continue
@@ -80,8 +83,8 @@ class BagFrames:
             else:
                 intake.surroundings.add_targets(message)
             waiting.extend((time, pair) for pair in pairs)
-        yield from (pair for _, pair in waiting)
-        yield from intake.finish()
+        yield from waiting
+        yield from ((time, pair) for pair in intake.finish())
 
     def _check_paired(self, count: int, offset: float | None) -> None:
         tracks, image = self.topics.tracks, self.topics.image

@@ -24,6 +24,7 @@ STILL_COLUMNS = ["image", *NUMBERS]
 
 
 def values_of(person: Orientation, camera: CameraPose, has_headings: bool) -> dict[str, float]:
+    """A person's estimates by column, in degrees, metres and pixels."""
     headings = [person.body_heading, person.head_heading] if has_headings else [math.nan] * 2
     angles = np.degrees([*person.angles, *person.half_widths, *headings]).tolist()
     position = (person.head_position - camera.position) @ camera.world_from_camera
@@ -41,9 +42,8 @@ def result_rows(result: Result) -> Iterator[dict[str, str]]:
         cells = {"frame": str(frame.number), "stamp": f"{frame.stamp:.6f}", "id": as_text(track.id)}
         values = dict(zip(CORNERS, track.box.tolist()))
         if (row := rows.get(track)) is not None:
-            camera = frame.camera_pose
-            has_headings = camera is not None and not camera.is_lost
-            values |= values_of(result.people[row], camera or LEVEL_POSE, has_headings)
+            camera = frame.camera_pose or LEVEL_POSE
+            values |= values_of(result.people[row], camera, not (camera.assumed or camera.is_lost))
             cells |= {"focus": as_text(attention.foci[row]), "group": groups.get(track.id, "")}
             if not math.isnan(chance := attention.probabilities[row, 0]):
                 cells["p_camera"] = f"{chance:.4f}"

@@ -17,6 +17,7 @@ from head_body_pose.io.messages.one_camera import OneCamera
 from head_body_pose.io.messages.pairing import TOLERANCE, Pairing
 from head_body_pose.io.messages.placement import Lookup, Placement, Surroundings
 from head_body_pose.io.messages.regions import BodyRegions
+from head_body_pose.io.messages.rotation import turned
 from head_body_pose.io.messages.trackers import TrackReader, head_boxes_of
 from head_body_pose.io.messages.types import is_rectified
 from head_body_pose.io.messages.video_streams import VideoStream
@@ -47,8 +48,6 @@ class Intake:
 
     def add_image(self, message: Any) -> list[Pair]:
         """The pairs that this completes, oldest first."""
-        if not self._camera.admits(message):
-            return []
         return self._paired(self._video.images(message))
 
     def finish(self) -> list[Pair]:
@@ -56,6 +55,7 @@ class Intake:
         return self._paired(self._video.finish())
 
     def _paired(self, images: list[Any]) -> list[Pair]:
+        images = list(filter(self._camera.admits, images))
         if self.own_tracker:
             return [(image, None) for image in images]
         return [pair for image in images for pair in self.pairing.add_image(image)]
@@ -84,6 +84,7 @@ class Intake:
         image, info = to_bgr(message, self._convert, self.image_topic), self._calibration(stamp)
         camera_frame = message.header.frame_id
         placement = self.surroundings.place(camera_frame, settings.target_frame, stamp, lookup)
+        placement = turned(placement, settings.rotation)
         tracks = heads = None
         if people is not None:
             camera_from = partial(self.surroundings.camera_from, camera_frame, stamp, lookup)
