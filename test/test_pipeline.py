@@ -1,3 +1,4 @@
+import cProfile
 from dataclasses import replace
 
 import cv2
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 from skimage import data
 
-from head_body_pose import overlay
+from head_body_pose import Target, overlay
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import rotation_of, wrap
@@ -222,3 +223,41 @@ def test_the_calibration_finds_the_90th_percentile():
 def test_a_bad_setting_is_named(wrong):
     with pytest.raises(InputError, match=next(iter(wrong))):
         Settings(**wrong)
+
+
+def test_a_track_takes_a_number_as_its_id_and_a_list_as_its_box(portrait):
+    frames = [Frame(at, portrait[0], [Track(1, [20, 15, 365, 510])]) for at in (0, 0.1)]
+    *_, result = Pipeline().run(frames)
+    assert result.people[0].head.track.id == "1"
+    assert result.attention.dwells == pytest.approx([0.1])
+    assert Pipeline().process(Frame(0, portrait[0], [Track(1, [0, 0, 9, 9])]))[0].heads
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Track("a", [0, 0, 9]), "box is .0, 0, 9.; give 4"),
+        (lambda: Track("a", "wide"), "box is 'wide'"),
+        (lambda: Track([0, 0, 9, 9], "a"), "id is"),
+        (lambda: Track("a", [0, 0, 9, 9], velocity=[1, 0]), "velocity"),
+        (lambda: Target("door", [1, 0]), "position"),
+        (lambda: Pipeline().process(Frame(0, None)), "give an array"),
+        (lambda: Pipeline().process(Frame(0, np.zeros((9, 9, 3), "u1"), [[0] * 4])), "give Track"),
+    ],
+)
+def test_input_of_the_wrong_kind_is_named(make, cause):
+    with pytest.raises(InputError, match=cause):
+        make()
+
+
+def test_one_person_takes_under_850_python_calls_a_frame(portrait):
+    """Calls, and not arithmetic, are what a small batch costs."""
+    image, box = cv2.copyMakeBorder(portrait[0][::2, ::2], 0, 99, 0, 0, 0), portrait[1] / 2
+    lens = Lens(256, 355, Lens.assumed(256, 355, 1.0).matrix)
+    pose = CameraPose(LEVEL_FROM_OPTICAL, np.array([0, 0, 1.5]))
+    frames = [Frame(at / 30, image, [Track("a", box)], lens, pose) for at in range(90)]
+    pipeline, profile = Pipeline(), cProfile.Profile()
+    list(pipeline.run(frames[:30]))
+    for frame in frames[30:]:
+        profile.runcall(pipeline.process, frame)
+    assert 100 < sum(one.callcount for one in profile.getstats()) / 60 < 850

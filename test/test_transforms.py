@@ -8,8 +8,10 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL
-from head_body_pose.geometry.transforms import TooEarly, Transforms, rigid
-from head_body_pose.io.bags.definitions import MESSAGES
+from head_body_pose.geometry.transforms import Transforms, Unmeasured, rigid
+from head_body_pose.io.bags.definitions import MESSAGES, known_types
+from head_body_pose.io.messages import types
+from head_body_pose.io.messages.packed_transforms import PackedTransforms
 from head_body_pose.io.messages.placement import Surroundings, add_transforms
 from head_body_pose.people.registry import Registry
 from head_body_pose.settings import InputSettings
@@ -23,7 +25,7 @@ def test_a_lookup_chains_and_interpolates(seed, share):
     rng = np.random.default_rng(seed)
     turns = Rotation.from_quat(rng.normal(size=(4, 4)))
     moves = rng.normal(size=(4, 3))
-    tree = Transforms()
+    tree = Transforms(longest_gap=1.0)
     links = [
         ("odom", "base", 1.0),
         ("odom", "base", 0.0),
@@ -47,7 +49,7 @@ def test_a_lookup_does_not_guess():
     tree = Transforms()
     for stamp in (100.0, 105.0):
         tree.add("odom", "base", stamp, STILL)
-    with pytest.raises(TooEarly):
+    with pytest.raises(Unmeasured):
         tree.lookup("odom", "base", 106)
     for stamp in (99, 102):
         with pytest.raises(InputError, match="no transform from odom to base"):
@@ -60,7 +62,7 @@ def test_a_looping_recording_replaces_the_history():
     tree = Transforms()
     tree.add("odom", "base", 5.0, STILL)
     tree.add("odom", "base", 0.0, STILL)
-    with pytest.raises(TooEarly):
+    with pytest.raises(Unmeasured):
         tree.lookup("odom", "base", 5.0)
 
 
@@ -139,3 +141,50 @@ def test_detections_keep_their_ids_through_a_crossing_and_a_gap():
             ]
             ids.append([track.id for track in registry.with_ids(frame / 10, tracks)])
     assert ids == [["person_1", "person_2", "own", ""]] * 18
+
+
+def test_a_gap_gives_a_guess_that_carries_the_motion_on():
+    tree = Transforms()
+    for stamp in np.arange(11) / 10:
+        turn = Rotation.from_euler("z", 0.4 * stamp).as_quat()
+        tree.add("odom", "base", stamp, np.array([2 * stamp, 0, 0, *turn]))
+    with pytest.raises(Unmeasured) as gap:
+        tree.lookup("odom", "base", 1.5)
+    expected = rigid(Rotation.from_euler("z", 0.6).as_matrix(), [3, 0, 0])
+    np.testing.assert_allclose(gap.value.guess, expected, atol=1e-9)
+    assert gap.value.seconds == pytest.approx(0.5)
+
+
+def test_a_fixed_mount_that_is_published_once_a_second_has_no_gaps_until_it_is_overdue():
+    tree = Transforms()
+    for stamp in range(3):
+        tree.add("base", "camera", stamp, STILL)
+    for stamp in (0.5, 2.9):
+        np.testing.assert_allclose(tree.lookup("base", "camera", stamp), np.eye(4))
+    with pytest.raises(Unmeasured):
+        tree.lookup("base", "camera", 4)
+
+
+def test_tf_on_another_clock_leaves_the_results_in_the_cameras_frame_and_is_named():
+    tree, complaints = Transforms(), []
+    tree.add("odom", "camera", 5000.0, STILL)
+    surroundings = Surroundings(InputSettings(), complaints.append)
+    assert surroundings.place("camera", "", 0, tree.lookup).frame == "camera"
+    assert "odom is not used" in complaints[0]
+    assert not surroundings.is_coming("camera", "", 0.1, tree.lookup, starting=False)
+
+
+@given(st.lists(st.text("ab/_é", min_size=1, max_size=12), min_size=1, unique=True), st.booleans())
+def test_packed_transforms_equal_what_rosbags_packed(names, little_endian):
+    links = [
+        MESSAGES.link(10**9 * at + 5, name[::-1], "x" + name, rigid(np.eye(3), [at, 2, 3]))
+        for at, name in enumerate(names)
+    ]
+    message, packed = MESSAGES.build(types.TF, transforms=links), PackedTransforms()
+    data = bytes(known_types().serialize_cdr(message, types.TF, little_endian=little_endian))
+    packed.add(data)
+    for at, name in enumerate(names):
+        ((parent, stamp, pose),) = packed.take("x" + name)
+        assert (parent, stamp, pose.tolist()) == (name[::-1], at + 5e-9, [at, 2, 3, 0, 0, 0, 1])
+    with pytest.raises(InputError, match="damaged"):
+        packed.add(data[:-9])

@@ -49,13 +49,14 @@ def in_world(
     complain: Callable[[str], None],
 ) -> list[Target]:
     """The targets whose frames are known. `world_from` gives a frame's 4x4 transform."""
-    placed = []
+    placed, known = [], dict[str, np.ndarray]()
     for target in targets:
         try:
-            transform = world_from(target.frame)
+            if target.frame not in known:
+                known[target.frame] = world_from(target.frame)
         except InputError as error:
             complain(f"target {target.name} left out: {error}")
             continue
-        position = transform[:3, :3] @ target.position + transform[:3, 3]
+        position = known[target.frame][:3] @ [*target.position, 1]
         placed.append(replace(target, position=position, frame=""))
     return placed

@@ -10,14 +10,21 @@ import numpy as np
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import rotation_from
 
-HISTORY = 10.0  # seconds
-HOLD = 0.05  # how far past its ends a frame's history still counts
-LONGEST_GAP = 2.0  # a path is not guessed across a longer silence
+HISTORY = 10.0  # seconds, which is TF's own default
+HOLD = 0.05  # seconds past its ends for which a frame's history still counts as measured
+LONGEST_GAP = 0.5  # seconds; across a longer one, a robot may have done anything
+STARTED_OVER = 2.0  # seconds back that mean a recording has looped, and not a late message
+# A guess carries on the motion of the last VELOCITY_SPAN seconds, for at most LONGEST_GUESS.
+VELOCITY_SPAN, LONGEST_GUESS = 0.1, 1.0
 CROWDED = 64  # new frames after which silent ones are forgotten
 
 
-class TooEarly(InputError):
-    """The transform for this stamp may still arrive."""
+class Unmeasured(InputError):
+    """TF has a gap at this stamp. `guess` is a 4x4 transform from samples `seconds` away."""
+
+    def __init__(self, cause: str, guess: np.ndarray, seconds: float) -> None:
+        super().__init__(cause)
+        self.guess, self.seconds = guess, seconds
 
 
 class _Link:
@@ -29,8 +36,8 @@ class _Link:
         self.poses: list[np.ndarray] = []
 
     def add(self, stamp: float, pose: np.ndarray) -> None:
-        if self.static or (self.stamps and stamp < self.stamps[-1] - LONGEST_GAP):
-            self.stamps, self.poses = [], []  # a recording has started over
+        if self.static or (self.stamps and stamp < self.stamps[-1] - STARTED_OVER):
+            self.stamps, self.poses = [], []
         index = bisect_left(self.stamps, stamp)
         repeated = self.stamps[index : index + 1] == [stamp]
         self.stamps[index : index + repeated] = [stamp]
@@ -38,27 +45,36 @@ class _Link:
         old = bisect_left(self.stamps, stamp - HISTORY)
         del self.stamps[:old], self.poses[:old]
 
-    def at(self, stamp: float, name: str, hold: float, longest_gap: float) -> np.ndarray:
+    def at(self, stamp: float, hold: float, longest_gap: float) -> tuple[np.ndarray, float]:
+        """The transform, and if it is a guess, the seconds to the nearest sample."""
+        stamps, poses = self.stamps, self.poses
         if self.static:
-            return matrix_of(self.poses[0])
-        if stamp > self.stamps[-1] + hold:
-            raise TooEarly(
-                f"the latest transform from {self.parent} to {name} is older than the image"
-            )
-        after = min(bisect_left(self.stamps, stamp), len(self.stamps) - 1)
-        before = max(after - 1, 0)
-        span = self.stamps[after] - self.stamps[before]
-        if stamp < self.stamps[0] - hold or (
-            span > longest_gap and stamp < self.stamps[after] - hold
-        ):
-            raise InputError(
-                f"there is no transform from {self.parent} to {name} at the image's stamp"
-            )
-        share = min((stamp - self.stamps[before]) / span, 1.0) if span else 0.0
-        return between(self.poses[before], self.poses[after], share)
+            return matrix_of(poses[0]), 0.0
+        if (ahead := stamp - stamps[-1]) > 0:
+            if ahead <= hold or self._is_resting(stamp):
+                return matrix_of(poses[-1]), 0.0
+            before = max(bisect_left(stamps, stamps[-1] - VELOCITY_SPAN) - 1, 0)
+            span = max(stamps[-1] - stamps[before], VELOCITY_SPAN)
+            return between(poses[before], poses[-1], 1 + min(ahead, LONGEST_GUESS) / span), ahead
+        after = bisect_left(stamps, stamp)
+        if not after:
+            behind = stamps[0] - stamp
+            return matrix_of(poses[0]), behind * (behind > hold)
+        span, off = stamps[after] - stamps[after - 1], stamps[after] - stamp
+        nearest = min(off, span - off)
+        measured = span <= longest_gap or nearest <= hold or self._is_resting(stamp)
+        return between(poses[after - 1], poses[after], 1 - off / span), 0.0 if measured else nearest
+
+    def _is_resting(self, stamp: float) -> bool:
+        """Whether it is a fixed mount that is published slowly, and is not overdue."""
+        stamps = self.stamps[-3:]
+        interval = min(np.diff(stamps), default=0.0)
+        slow = len(stamps) == 3 and interval > LONGEST_GAP and stamp < stamps[-1] + 1.5 * interval
+        return bool(slow and all((pose == self.poses[0]).all() for pose in self.poses))
 
 
 def rigid(rotation: np.ndarray, translation: np.ndarray) -> np.ndarray:
+    """The 4x4 transform of a 3x3 rotation and a translation."""
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = rotation, translation
     return matrix
@@ -77,6 +93,8 @@ def between(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
 
 
 class Transforms:
+    """Poses are interpolated between samples up to `longest_gap` seconds apart."""
+
     def __init__(self, longest_gap: float = LONGEST_GAP) -> None:
         self._longest_gap = longest_gap
         self._links: dict[str, _Link] = {}
@@ -101,24 +119,33 @@ class Transforms:
         self._crowded = len(self._links) + CROWDED
 
     def lookup(self, target: str, source: str, stamp: float, hold: float = HOLD) -> np.ndarray:
-        """The 4x4 target_from_source at `stamp`."""
-        up, down = self._ancestry(source), self._ancestry(target)
+        """The 4x4 target_from_source at `stamp`, in seconds. In a gap it raises `Unmeasured`."""
+        up, down = self.ancestry(source), self.ancestry(target)
         shared = next((name for name in up if name in down), None)
         if shared is None:
             raise InputError(f"no transforms connect {source or 'an unnamed frame'} to {target}")
+        gaps: dict[str, float] = {}
 
         def shared_from(frames: list[str]) -> np.ndarray:
             matrix = np.eye(4)
             for name in frames[: frames.index(shared)]:
-                matrix = self._links[name].at(stamp, name, hold, self._longest_gap) @ matrix
+                step, gaps[name] = self._links[name].at(stamp, hold, self._longest_gap)
+                matrix = step @ matrix
             return matrix
 
-        return np.linalg.inv(shared_from(down)) @ shared_from(up)
+        found = np.linalg.inv(shared_from(down)) @ shared_from(up)
+        if any(gaps.values()):
+            name = max(gaps, key=gaps.__getitem__)
+            cause = f"there is no transform from {self._links[name].parent} to {name}"
+            raise Unmeasured(f"{cause} at the image's stamp", found, gaps[name])
+        return found
 
     def root_of(self, frame: str) -> str:
-        return self._ancestry(frame)[-1]
+        """The top of the frame's tree."""
+        return self.ancestry(frame)[-1]
 
-    def _ancestry(self, frame: str) -> list[str]:
+    def ancestry(self, frame: str) -> list[str]:
+        """The frame, its parent, and so on up."""
         frames = [frame.lstrip("/")]
         while (link := self._links.get(frames[-1])) and link.parent not in frames:
             frames.append(link.parent)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 from head_body_pose_msgs import msg
+from rclpy.duration import Duration
 from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
@@ -29,17 +30,22 @@ from head_body_pose.ros.parameters import Parameters
 from head_body_pose.ros.ros4hri import HumanPublishers
 from head_body_pose.ros.subscriptions import MatchedSubscription
 from head_body_pose.ros.transforms import TransformListener
-from head_body_pose.ros.worker import NewestWins
+from head_body_pose.ros.worker import Job, Worker
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
 from head_body_pose.world import World
 
+ACKNOWLEDGED = Duration(seconds=1)  # that the last stops may take to reach their subscribers
+
 
 class AttentionOutputs:
+    """The attention stage's publishers."""
+
     def __init__(self, node: Node, ros4hri: bool) -> None:
         self._attention = node.create_publisher(msg.Attention, "attention", 10)
         self._events = node.create_publisher(msg.AttentionEvent, "attention_events", 200)
         self._markers = node.create_publisher(MarkerArray, "markers", 2)
         self._humans = HumanPublishers(node) if ros4hri else None
+        self._last: Any = None  # the orientations, until their relations have been stopped
 
     def publish(
         self,
@@ -48,10 +54,12 @@ class AttentionOutputs:
         targets: Sequence[Target],
         placement: Placement,
     ) -> None:
+        """One frame's attention, with the header of its `orientations` message."""
+        self._last = orientations
         for event in MESSAGES.events(orientations, attention):
             self._events.publish(event)
         if self._humans:
-            self._humans.publish(orientations, attention)
+            self._humans.publish(orientations, attention, not placement.is_lost)
         drawn = self._markers.get_subscription_count()
         if drawn or self._attention.get_subscription_count():
             message = PLAIN.attention(orientations, attention, placement)
@@ -59,13 +67,25 @@ class AttentionOutputs:
             if drawn:
                 self._markers.publish(markers_of(orientations, message, targets, placement))
 
+    def stop(self, stop: Callable[[], Attention]) -> None:
+        """If a frame has come since the last call, end its relations by calling `stop`."""
+        if self._last is None:
+            return
+        events, self._last = MESSAGES.events(self._last, stop()), None
+        for event in events:
+            self._events.publish(event)
+        if events:  # the process may be about to end
+            self._events.wait_for_all_acked(ACKNOWLEDGED)
+
 
 class AttentionWork:
+    """Attention from the orientations that another node publishes."""
+
     def __init__(self, node: Node, parameters: Parameters, health: Health) -> None:
         self._parameters, self._health = parameters, health
         self._surroundings = Surroundings(parameters.of(InputSettings), health.problem)
-        self._stage, self._worker = AttentionStage(), NewestWins()
-        self._clock, self._registry = Clock(), Registry()
+        self._clock, self._registry, self._stage = Clock(), Registry(), AttentionStage()
+        self._worker = Worker(health.dropped, self._idle)
         self._transforms = TransformListener(node, health.problem)
         self._outputs = AttentionOutputs(node, parameters.of(NodeSettings).ros4hri)
         subscribe = partial(MatchedSubscription, node, health.problem)
@@ -76,27 +96,35 @@ class AttentionWork:
         self.needed = self._inputs[1:]
 
     def why_unanswered(self) -> list[str]:
+        """Nothing: every message that arrives is answered or named."""
         return []
 
     def subscribe(self) -> None:
+        """Begin to work, or look for new publishers."""
+        self._worker.start()
         for subscription in self._inputs:
             subscription.match()
 
     def unsubscribe(self) -> None:
+        """Stop working, and end every relation."""
         for subscription in self._inputs:
             subscription.close()
         self._worker.finish()
+        self._outputs.stop(self._stage.stop)
 
     def _queue(self, orientations: Any) -> None:
-        if self._worker.submit(partial(self._handle, orientations, time.monotonic())):
-            self._health.dropped()
+        self._worker.submit(Job(partial(self._handle, orientations)))
+
+    def _idle(self, now: float) -> None:
+        if self._clock.is_silent(now):
+            with self._health.guarding():
+                self._outputs.stop(self._stage.stop)
 
     def _handle(self, orientations: Any, arrival: float) -> None:
         with self._health.handling(stamp := stamp_of(orientations), arrival):
             people, camera, placement = read_orientations(orientations)
-            lookup = partial(self._transforms.lookup, arrival=arrival)
-            targets = self._surroundings.targets(placement, stamp, lookup)
-            dwell = self._parameters.of(Settings).dwell
+            self._transforms.catch_up()
+            targets = self._surroundings.targets(placement, stamp, self._transforms.lookup)
             tick = self._clock.tick(stamp, arrival)
             if tick.interrupted:
                 self._stage.interrupt()
@@ -104,6 +132,9 @@ class AttentionWork:
                 self._registry = Registry()
             self._registry.forget(tick.time)
             identities = self._registry.identify(tick.time, [one.head.track for one in people])
-            world = World(tick, people_of(people, identities), camera.position)
-            attention = self._stage.update(world, targets, dwell)
+            # The level frame is the results' own until TF connects a world to them.
+            frame = placement.frame, np.allclose(placement.frame_from_world, np.eye(4))
+            measured = not camera.position_sigma
+            world = World(tick, people_of(people, identities), camera.position, measured, frame)
+            attention = self._stage.update(world, targets, self._parameters.of(Settings).dwell)
             self._outputs.publish(orientations, attention, targets, placement)

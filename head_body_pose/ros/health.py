@@ -18,11 +18,13 @@ from head_body_pose.ros.subscriptions import MatchedSubscription
 
 PATIENCE = 3  # reports without output before it is called silence
 REPEAT_WARNINGS = 20.0  # seconds
-MOST_CAUSES = 32
+MOST_CAUSES = 32  # causes may hold numbers, so there is no end to them
 OUTPUT = "output"
 
 
 class Work(Protocol):
+    """What the diagnostics ask of a node's work."""
+
     @property
     def needed(self) -> Sequence[MatchedSubscription]:
         """The inputs without which nothing comes out."""
@@ -32,6 +34,8 @@ class Work(Protocol):
 
 
 class Health:
+    """One node's diagnostics. All but `report` may be called from any thread."""
+
     def __init__(self, node: Node) -> None:
         self._node, self._lock = node, threading.Lock()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 5)
@@ -42,8 +46,8 @@ class Health:
         self._quiet_for: Counter[str] = Counter()
 
     @contextmanager
-    def handling(self, stamp: float, arrival: float) -> Iterator[None]:
-        """Times one frame's work, and keeps its failure from stopping the node."""
+    def guarding(self) -> Iterator[None]:
+        """Names a failure, and keeps it from stopping the node."""
         try:
             yield
         except InputError as error:
@@ -51,16 +55,23 @@ class Health:
         except Exception as error:
             self.problem(f"frame skipped: {error!r}")
             self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=20)
-        else:
+
+    @contextmanager
+    def handling(self, stamp: float, arrival: float) -> Iterator[None]:
+        """Guards one frame's work, and times it from its stamp and its arrival, in seconds."""
+        with self.guarding():
+            yield
             age = 1e-9 * self._node.get_clock().now().nanoseconds - stamp
             with self._lock:
                 self._delays.append((time.monotonic() - arrival, age))
 
     def dropped(self) -> None:
+        """Count a frame that a newer one has replaced."""
         with self._lock:
             self._totals["frames dropped for a newer one"] += 1
 
     def problem(self, cause: str) -> None:
+        """Count a problem, and name it in the next report."""
         with self._lock:
             counted = cause in self._totals or len(self._totals) < MOST_CAUSES
             self._totals[cause if counted else "other problems"] += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from head_body_pose.ros.parameters import Parameters
 from head_body_pose.ros.perception import PerceptionWork
 from head_body_pose.settings import NodeSettings
 
-TICK, TICKS_PER_REPORT = 0.25, 4
+TICK, TICKS_PER_REPORT = 0.25, 4  # seconds between looks for publishers; a report a second
 
 
 class StageNode(LifecycleNode):
@@ -47,6 +48,7 @@ class StageNode(LifecycleNode):
         return super().create_publisher(*arguments, **options)
 
     def on_configure(self, _: Any) -> TransitionCallbackReturn:
+        """Load the models, and make the publishers."""
         try:
             if set(self._stages) == {"attention"}:
                 self._work = AttentionWork(self, self._settings, self._health)
@@ -61,21 +63,25 @@ class StageNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, _: Any) -> TransitionCallbackReturn:
+        """Subscribe, from the next tick on."""
         self._active = True
         self.get_logger().info("ready")
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, _: Any) -> TransitionCallbackReturn:
+        """Unsubscribe, and end every relation."""
         self._pause()
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, _: Any) -> TransitionCallbackReturn:
+        """Forget everyone, and free the models."""
         self._release()
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_cleanup
 
     def destroy_node(self) -> None:
+        """End every relation first."""
         self._release()
         super().destroy_node()
 
@@ -104,3 +110,8 @@ class StageNode(LifecycleNode):
             for entity in set(entities) - self._own:
                 if getattr(entity, "topic", "") != "/clock":
                     destroy(entity)
+        # The work's callbacks tie it in cycles, and its networks' memory does not count toward a
+        # collection, so each configuration's would stay. The first was frozen at start-up.
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()

@@ -29,8 +29,11 @@ def _quaternion(turn: Any) -> Any:
 def markers_of(
     orientations: Any, attention: Any, targets: Sequence[Target], placement: Placement
 ) -> MarkerArray:
+    """One frame's markers, which replace all earlier ones. None while the camera is lost."""
     header, level = MESSAGES.header_like(attention), orientations.level_frame
     markers = [Marker(header=header, action=Marker.DELETEALL)]
+    if placement.is_lost:
+        return MarkerArray(markers=markers)
     up = placement.frame_from_world[:3, 2]
 
     def add(space: str, shape: int, at: np.ndarray, scale: Any, colour: Any, **more: Any) -> Marker:

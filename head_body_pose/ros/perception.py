@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -29,11 +30,17 @@ from head_body_pose.ros.ros4hri import BodySubscriptions
 from head_body_pose.ros.services import offer_scene_services
 from head_body_pose.ros.subscriptions import MatchedSubscription
 from head_body_pose.ros.transforms import TransformListener
-from head_body_pose.ros.worker import NewestWins
+from head_body_pose.ros.worker import Job, Worker
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
+
+# Seconds from the first image in which frames wait for a TF publisher to connect their frame, so
+# that results do not begin in the camera's frame only because the odometry is slow.
+STARTING = 2.0
 
 
 class PerceptionWork:
+    """Feeds one camera's messages to a pipeline, and publishes its results."""
+
     def __init__(
         self, node: Node, parameters: Parameters, health: Health, stages: Sequence[Stage]
     ) -> None:
@@ -46,7 +53,9 @@ class PerceptionWork:
             parameters.of(InputSettings), node_converter(), health.problem
         )
         self._transforms = TransformListener(node, health.problem)
-        self._busy, self._worker = threading.Lock(), NewestWins()
+        self._busy, self._worker = threading.Lock(), Worker(health.dropped, self._idle)
+        self._first_arrival = math.inf
+        self._attention: AttentionOutputs | None = None
 
         subscribe = partial(MatchedSubscription, node, health.problem)
         self._images = subscribe("image", types.IMAGES, partial(self._queue, intake.add_image))
@@ -80,9 +89,11 @@ class PerceptionWork:
 
     @property
     def needed(self) -> list[MatchedSubscription]:
+        """The inputs without which nothing comes out."""
         return [self._images] if self._intake.own_tracker else [self._images, self._people]
 
     def why_unanswered(self) -> list[str]:
+        """Why nothing comes out although they all arrive."""
         if (offset := self._intake.pairing.offset) is None:
             return []
         images, people = self._images, self._people
@@ -92,6 +103,8 @@ class PerceptionWork:
         ]
 
     def subscribe(self) -> None:
+        """Begin to work, or look for new publishers."""
+        self._worker.start()
         # A tracker that has been seen is waited for, so that ids do not change when it restarts.
         if self._tracker != "own" and self._people.match():
             self._intake.own_tracker = False
@@ -99,10 +112,12 @@ class PerceptionWork:
             subscription.match()
 
     def unsubscribe(self) -> None:
+        """Stop working, and end every relation."""
         for subscription in [*self._optional, self._images, self._people]:
             subscription.close()
         self._bodies.close()
         self._worker.finish()
+        self._end()
 
     def _add_people(self, message: Any) -> None:
         if hasattr(message, "ids"):
@@ -111,16 +126,44 @@ class PerceptionWork:
 
     def _queue(self, add: Callable[..., list[Pair]], *message: Any) -> None:
         for pair in add(*message):
-            if self._worker.submit(partial(self._handle, pair, time.monotonic())):
-                self._health.dropped()
+            job = Job(partial(self._handle, pair), partial(self._is_ready, pair[0]))
+            self._first_arrival = min(self._first_arrival, job.arrival)
+            self._worker.submit(job)
+
+    def _is_ready(self, image: Any) -> bool:
+        """Whether the image's transforms and depth have come, or never will."""
+        with self._health.guarding():
+            stamp, intake, tf = stamp_of(image), self._intake, self._transforms
+            tf.catch_up()
+            starting = time.monotonic() < self._first_arrival + STARTING and tf.has_publishers
+            frames = image.header.frame_id, self._parameters.of(InputSettings).target_frame
+            exactly = partial(tf.lookup, hold=0.0)
+            return not (
+                intake.depths.is_coming(stamp)
+                or intake.surroundings.is_coming(*frames, stamp, exactly, starting)
+            )
+        return True
 
     def _handle(self, pair: Pair, arrival: float) -> None:
         with self._health.handling(stamp_of(pair[0]), arrival), self._busy:
-            pipeline, lookup = self._pipeline, partial(self._transforms.lookup, arrival=arrival)
-            pipeline.settings = self._parameters.of(Settings)
-            settings = self._parameters.of(InputSettings)
-            for result in pipeline.process(self._intake.frame(pair, settings, lookup, 0, arrival)):
+            self._transforms.catch_up()
+            settings, lookup = self._parameters.of(InputSettings), self._transforms.lookup
+            frame = self._intake.frame(pair, settings, lookup, arrival=arrival)
+            self._pipeline.settings = self._parameters.of(Settings)
+            for result in self._pipeline.process(frame):
                 self._publish(result)
+
+    def _idle(self, now: float) -> None:
+        if self._pipeline.clock.is_silent(now):
+            self._end()
+
+    def _end(self) -> None:
+        """Frames have stopped: publish what a lag holds back, and the stops."""
+        with self._health.guarding(), self._busy:
+            for result in self._pipeline.finish():
+                self._publish(result)
+            if self._attention:
+                self._attention.stop(self._pipeline.stop)
 
     def _publish(self, result: Result) -> None:
         origin = result.frame.origin
@@ -134,7 +177,7 @@ class PerceptionWork:
             return
         # rclpy takes twice as long as rosbags to build and pack this message.
         self._orientations.publish(serialised(orientations := PLAIN.orientations(result)))
-        if "attention" in self._stages:
+        if self._attention:
             self._attention.publish(
                 orientations, result.attention, result.frame.targets, origin.placement
             )

@@ -94,7 +94,8 @@ class HumanPublishers:
             message_type(types.GAZE), "/humans/interactions/gazing", 100
         )
 
-    def publish(self, orientations: Any, attention: Attention) -> None:
+    def publish(self, orientations: Any, attention: Attention, placed: bool) -> None:
+        """One frame's people. Their TF frames are left out unless they are `placed`."""
         faces, bodies, frames, header = {}, {}, [], MESSAGES.header_like(orientations)
         size = np.tile([orientations.image_width, orientations.image_height], 2)
         names = {PERSON + one.id: legal_id(self._namespace, one.id) for one in orientations.people}
@@ -114,7 +115,7 @@ class HumanPublishers:
                 bodies[name] = box_of(person.person_box) / size
                 body = matrix_of(pose_values(at, person.body_orientation)) @ HEAD_FROM_HIPS
                 frames.append(link(header.frame_id, f"body_{name}", body))
-        if frames:
+        if frames and placed:
             self._frames.publish(message_type(types.TF)(transforms=frames))
         in_image = MESSAGES.header(nanoseconds_of(orientations), orientations.camera_frame)
         self._faces.publish(in_image, faces)

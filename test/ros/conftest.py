@@ -60,7 +60,7 @@ class Rig:
 
     def listen(self, kind, topic):
         received = []
-        self.node.create_subscription(kind, topic, received.append, 100)
+        self.node.create_subscription(kind, topic, received.append, 200)
         return received
 
     def call(self, name, kind, **fields):

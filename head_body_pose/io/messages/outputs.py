@@ -10,10 +10,11 @@ import numpy as np
 
 from head_body_pose.attention.relations import Relation
 from head_body_pose.attention.stage import Attention
-from head_body_pose.geometry.angles import direction_of, quaternion_of, rotation_of
+from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of, quaternion_of, rotation_of
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.io.messages.inputs import nanoseconds_of
 from head_body_pose.io.messages.intake import Origin
+from head_body_pose.io.messages.orientations import pose_variance
 from head_body_pose.io.messages.placement import Placement
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
 from head_body_pose.pipeline import Result
@@ -137,6 +138,9 @@ class Messages:
             headings = [math.nan] * 2
         rotations[~valid] = np.eye(3)
         in_sight = zip(ANGLES, person.angles.tolist(), widths)
+        unsure = WIDTH_PER_SIGMA * placement.heading_sigma
+        covariance = turn @ person.position_covariance @ turn.T
+        covariance += pose_variance(person, placement) * np.eye(3)
         return self._own(
             "Orientation",
             id=person.head.track.id,
@@ -147,10 +151,10 @@ class Messages:
             head_valid=bool(valid[1]),
             head_orientation=self.geometry("Quaternion", quaternion_of(rotations[1])),
             head_position=self.geometry("Point", turn @ person.head_position + move),
-            head_position_covariance=(turn @ person.position_covariance @ turn.T).ravel(),
+            head_position_covariance=covariance.ravel(),
             position_source=int(person.position_source),
-            body_heading=self._angle(headings[0], widths[0]),
-            head_heading=self._angle(headings[1], widths[1]),
+            body_heading=self._angle(headings[0], math.hypot(widths[0], unsure)),
+            head_heading=self._angle(headings[1], math.hypot(widths[1], unsure)),
             head_to_body_yaw=self._angle(person.head_to_body_yaw, math.hypot(*widths[:2])),
             **{name: self._angle(value, width) for name, value, width in in_sight},
             **{
