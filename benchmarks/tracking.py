@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+import motmetrics
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from benchmarks.datasets import DATA, open_sequence, print_table
 from head_body_pose.geometry.boxes import iou
@@ -25,38 +25,18 @@ Tracks = Mapping[int, Sequence[Track]]
 
 def score(truth: Tracks, found: Tracks) -> dict[str, float]:
     """CLEAR MOT's accuracy and IDF1, in percent."""
-    last: dict[str, str] = {}
-    together: Counter[tuple[str, str]] = Counter()
-    hits = switches = 0
-    for frame in sorted(truth.keys() & found.keys()):
-        people, tracks = truth[frame], found[frame]
-        if not (people and tracks):
-            continue
-        overlap = iou(
-            np.array([[one.box] for one in people]), np.array([one.box for one in tracks])
-        )
-        together.update(
-            (people[a].id, tracks[b].id) for a, b in np.argwhere(overlap >= SAME_PERSON)
-        )
-        kept = np.array(
-            [[last.get(person.id) == track.id for track in tracks] for person in people]
-        )
-        gain = (overlap >= SAME_PERSON) * (1 + overlap + 100 * kept)
-        for row, column in zip(*linear_sum_assignment(gain, maximize=True)):
-            if gain[row, column]:
-                hits += 1
-                switches += last.get(people[row].id) not in (None, tracks[column].id)
-                last[people[row].id] = tracks[column].id
-    true_ids, own_ids = ({pair[side] for pair in together} for side in (0, 1))
-    frames = np.array([[together[a, b] for b in own_ids] for a in true_ids], ndmin=2)
-    identified = frames[linear_sum_assignment(frames, maximize=True)].sum()
-    wanted, given = (sum(map(len, tracks.values())) for tracks in (truth, found))
-    return {
-        "MOTA": 100 * (1 - (wanted + given - 2 * hits + switches) / wanted),
-        "IDF1": 100 * 2 * float(identified) / (wanted + given),
-        "recall": 100 * hits / wanted,
-        "precision": 100 * hits / max(given, 1),
-    }
+    accumulator, numbers = motmetrics.MOTAccumulator(), dict[str, int]()
+    for frame in sorted(truth.keys() | found.keys()):
+        sides = truth.get(frame, ()), found.get(frame, ())
+        people, tracks = (np.reshape([one.box for one in side], (-1, 4)) for side in sides)
+        # The library takes only numbers as ids, and its own IoU does not run on NumPy 2.
+        ids = ([numbers.setdefault(one.id, len(numbers)) for one in side] for side in sides)
+        overlap = iou(people[:, None], tracks)
+        accumulator.update(*ids, np.where(overlap >= SAME_PERSON, 1 - overlap, np.nan), frame)
+    names = ["MOTA", "IDF1", "recall", "precision"]
+    metrics = [name.lower() for name in names]
+    scores = motmetrics.metrics.create().compute(accumulator, metrics, return_dataframe=False)
+    return {name: 100 * float(scores[name.lower()]) for name in names}
 
 
 def own(folder: Path) -> dict[str, float]:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from head_body_pose.io.bags import salvage
 from test.bags.recordings import (
     FRAMES,
     MCAP,
@@ -64,3 +65,18 @@ def test_rows_that_a_crash_left_in_sqlites_log_are_read(recording, tmp_path):
         connection.commit()
         shutil.copytree(tmp_path / "live", tmp_path / "crashed")
     assert run("crashed") == expected
+
+
+@pytest.mark.parametrize("compression", [None, "STORAGE"])
+def test_an_mcap_file_cut_anywhere_gives_whole_messages_only(recording, tmp_path, compression):
+    records = recording[0][:12]
+    file = next(write(tmp_path / "cut", records, MCAP, compression).glob("cut.*"))
+    size, counts = file.stat().st_size, []
+    for share in (0.99, 0.8, 0.5, 0.3, 1e-3, 1e-5):
+        os.truncate(file, int(share * size))
+        found = []
+        with pytest.raises(salvage.DAMAGE):
+            found.extend(salvage.mcap(file))
+        assert [one.data for one in found] == [one.data for one in records[: len(found)]]
+        counts.append(len(found))
+    assert counts[0] > counts[2] > counts[-1] == 0

@@ -11,13 +11,16 @@ import sqlite3
 import struct
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import lz4.frame
+from mcap.exceptions import McapError
+from mcap.records import Channel, Chunk, McapRecord, Message, Schema
+from mcap.stream_reader import StreamReader
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType
 from rosbags.typesys.msg import normalize_msgtype
 
@@ -28,16 +31,15 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-DAMAGE = (EOFError, KeyError, OSError, RuntimeError, ValueError, struct.error)
-DAMAGE += (sqlite3.Error, ReaderError, zstd.ZstdError)  # type: ignore[assignment]
-LARGEST_RECORD = 2**30
+DAMAGE: tuple[type[Exception], ...] = (EOFError, KeyError, OSError, RuntimeError, ValueError)
+DAMAGE += (struct.error, sqlite3.Error, McapError, ReaderError, zstd.ZstdError)
+LARGEST_RECORD = 2**30  # bytes; a larger size is damage, and must not be allocated
 # These give what they can of a stream that stops early.
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "zstd": zstd.ZstdDecompressor,
     "lz4": lz4.frame.LZ4FrameDecompressor,
     "bz2": bz2.BZ2Decompressor,
 }
-_FOOTER, _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK = 2, 3, 4, 5, 6  # MCAP's opcodes
 
 
 def _chunk(data: bytes, compression: str) -> BytesIO:
@@ -45,8 +47,45 @@ def _chunk(data: bytes, compression: str) -> BytesIO:
     return BytesIO(data if plain else _DECOMPRESSORS[compression]().decompress(data))
 
 
-def _take(file: BinaryIO, layout: str) -> tuple[Any, ...]:
-    return struct.unpack("<" + layout, file.read(struct.calcsize("<" + layout)))
+class _CutFile:
+    """Makes up the first read that falls short with zeros, and counts them. A further one fails.
+
+    The mcap library would otherwise drop a chunk that is cut, with all the whole messages in it.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.missing = file, 0
+
+    def read(self, size: int) -> bytes:
+        if size > LARGEST_RECORD or not (data := self._file.read(size)):
+            raise EOFError
+        self.missing = size - len(data)
+        return data + bytes(self.missing)
+
+
+def _mcap_records(file: BinaryIO, nested: bool = False) -> Iterator[McapRecord]:
+    source = _CutFile(file)
+    reader = StreamReader(cast(BinaryIO, source), skip_magic=nested, emit_chunks=True)
+    for record in reader.records:
+        if isinstance(record, Chunk) and not nested:
+            whole = record.data[: len(record.data) - source.missing]
+            with suppress(EOFError):  # a chunk has no footer to end it
+                yield from _mcap_records(_chunk(whole, record.compression), nested=True)
+        elif not source.missing:
+            yield record
+
+
+def mcap(path: Path) -> Iterator[Record]:
+    """The messages of an MCAP file."""
+    schemas, topics = {0: ("", "")}, dict[int, Topic]()
+    with path.open("rb") as file:
+        for record in _mcap_records(file):
+            if isinstance(record, Schema):
+                schemas[record.id] = record.name, record.data.decode()
+            elif isinstance(record, Channel):
+                topics[record.id] = Topic(record.topic, *schemas[record.schema_id])
+            elif isinstance(record, Message):
+                yield Record(topics[record.channel_id], record.log_time, record.data)
 
 
 def _read(file: BinaryIO, size: int) -> bytes:
@@ -55,47 +94,13 @@ def _read(file: BinaryIO, size: int) -> bytes:
     return data
 
 
-def _text(file: BinaryIO) -> str:
-    return _read(file, *_take(file, "I")).decode()
-
-
-def mcap(path: Path) -> Iterator[Record]:
-    schemas, topics = {0: ("", "")}, dict[int, Topic]()
-
-    def walk(file: BinaryIO, nested: bool) -> Iterator[Record]:
-        while (opcode := file.read(1)) and opcode[0] != _FOOTER:
-            (size,) = _take(file, "Q")
-            if opcode[0] == _CHUNK and not nested:
-                content = BytesIO(file.read(min(size, LARGEST_RECORD)))
-                content.seek(28)  # past its times, size and checksum
-                compression = _text(content)
-                yield from walk(_chunk(content.read()[8:], compression), nested=True)
-                continue
-            content = BytesIO(_read(file, size))
-            if opcode[0] == _SCHEMA:
-                (number,), name, _ = _take(content, "H"), _text(content), _text(content)
-                schemas[number] = name, _text(content)
-            elif opcode[0] == _CHANNEL:
-                number, schema = _take(content, "HH")
-                topics[number] = Topic(_text(content), *schemas[schema])
-            elif opcode[0] == _MESSAGE:
-                number, time = _take(content, "H4xQ8x")
-                yield Record(topics[number], time, content.read())
-        if not (nested or opcode):
-            raise EOFError
-
-    with path.open("rb") as file:
-        if file.read(8) != b"\x89MCAP0\r\n":
-            raise EOFError
-        yield from walk(file, nested=False)
-
-
 def ros1(path: Path) -> Iterator[Record]:
+    """The messages of a ROS 1 bag."""
     topics = dict[int, Topic]()
 
     def walk(file: BinaryIO, end: int, nested: bool) -> Iterator[Record]:
         while file.tell() < end:
-            header, (size,) = Header.read(file), _take(file, "I")
+            header, (size,) = Header.read(file), struct.unpack("<I", file.read(4))
             if (kind := header.get_uint8("op")) == RecordType.CHUNK and not nested:
                 # A chunk's size is filled in when it is finished.
                 content = _chunk(
@@ -122,11 +127,13 @@ def ros1(path: Path) -> Iterator[Record]:
 
 
 def log_of(path: Path) -> Path | None:
+    """An SQLite file's write-ahead log, if that holds anything."""
     log = path.with_name(path.name + "-wal")
     return log if log.is_file() and log.stat().st_size else None
 
 
 def sqlite(path: Path) -> Iterator[Record]:
+    """The messages of an SQLite bag, with those that are still in its log."""
     with TemporaryDirectory() as folder:
         address = path.resolve().as_uri() + "?immutable=1"
         if log := log_of(path):  # replaying it writes, so that is done to a copy
