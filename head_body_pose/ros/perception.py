@@ -110,6 +110,17 @@ class PerceptionWork:
             self._intake.own_tracker = False
         for subscription in [*self._optional, self._images]:
             subscription.match()
+        if self._images.received and not self._images.is_silent:  # or that is named first
+            self._name_missing_inputs()
+
+    def _name_missing_inputs(self) -> None:
+        """Results come without these, so nothing else would show a misspelt topic."""
+        guessed = types.camera_info_beside(self._images.topic)  # by the launch files
+        for one in self._optional:
+            # Depth must keep coming, while one calibration or list of targets will do.
+            is_needed = one.types == types.DEPTHS or not one.received
+            if is_needed and one.is_remapped and one.topic != guessed and one.is_silent:
+                self._health.problem(one.why_silent())
 
     def unsubscribe(self) -> None:
         """Stop working, and end every relation."""
@@ -167,8 +178,8 @@ class PerceptionWork:
 
     def _publish(self, result: Result) -> None:
         origin = result.frame.origin
-        if result.stamp_problem:
-            self._health.problem(result.stamp_problem)
+        for problem in filter(None, (result.stamp_problem, result.rotation_problem)):
+            self._health.problem(problem)
         for _, cause in result.skipped:
             self._health.problem(f"person skipped: {cause}")
         if "heads" in self._stages and self._head_boxes.get_subscription_count():
