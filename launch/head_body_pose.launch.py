@@ -17,6 +17,7 @@ OF_THE_OTHER_FILES = ("bag", "rate", "loop", "images")
 
 
 def nodes(context: LaunchContext) -> list[Node]:
+    """The nodes, and RViz, as the arguments describe them."""
     given, share = context.launch_configurations, FindPackageShare(PACKAGE).perform(context)
     for warning in launching.unknown_arguments(context.argv, OF_THE_OTHER_FILES):
         get_logger(PACKAGE).warning(warning)
@@ -53,6 +54,7 @@ def nodes(context: LaunchContext) -> list[Node]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    """Declares an argument for each topic, switch and setting."""
     declared = [
         DeclareLaunchArgument(name, default_value="", description=about)
         for name, about in launching.ARGUMENTS.items()

@@ -20,6 +20,7 @@ PACKAGE = "head_body_pose"
 
 
 def actions(context: LaunchContext) -> list[object]:
+    """The nodes on the bag's topics, and the player."""
     given, share = context.launch_configurations, FindPackageShare(PACKAGE).perform(context)
     path = Path(given["bag"]).expanduser()
     named = CameraTopics(**{role: given.get(role, "") for role in vars(CameraTopics())})
@@ -41,6 +42,7 @@ def actions(context: LaunchContext) -> list[object]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    """Declares the bag, and how it is played."""
     return LaunchDescription(
         [
             DeclareLaunchArgument("bag", description="Its topics are found by themselves."),

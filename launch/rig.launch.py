@@ -16,6 +16,7 @@ from head_body_pose.ros.launching import rig_cameras
 
 
 def cameras(context: LaunchContext) -> list[GroupAction]:
+    """A group of nodes for each image topic."""
     one_camera = (
         FindPackageShare("head_body_pose").perform(context) + "/launch/head_body_pose.launch.py"
     )
@@ -26,6 +27,7 @@ def cameras(context: LaunchContext) -> list[GroupAction]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    """Declares the image topics."""
     about = "Image topics with commas between, such as /front/image_raw,/back/image_raw."
     return LaunchDescription(
         [DeclareLaunchArgument("images", description=about), OpaqueFunction(function=cameras)]

@@ -61,6 +61,7 @@ class Complaints:
         self._prefix = prefix
 
     def __call__(self, cause: str) -> None:
+        """Count a problem, and say it if it is new."""
         if cause not in self.counts and len(self.counts) >= MOST_CAUSES:
             cause = "further problems"
         self.counts[cause] += 1

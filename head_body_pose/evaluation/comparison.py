@@ -35,6 +35,8 @@ def _refuse_repeats(truth: Rows) -> None:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The truth beside the results that answer it, in degrees."""
+
     truth: Rows  # sorted by person, then by time
     answers: Rows  # row for row; blank where nothing matched
     matched_by: str
@@ -42,6 +44,7 @@ class Comparison:
 
     @classmethod
     def of(cls, truth: Rows, results: Rows, by: str = "auto") -> Comparison:
+        """Match them `by` id, box or position."""
         if not any(truth.has(name) for name in (*ANGLES, "body_heading", "head_heading")):
             raise InputError(
                 f"{truth.source} has no true angles; its columns are {', '.join(ANGLES)}"
@@ -97,6 +100,7 @@ class Comparison:
             yield "person", name, people == number
 
     def summary(self) -> dict[str, Any]:
+        """Each angle's scores in degrees, with its baselines and splits."""
         angles, parts = {}, list(self._parts())
         for angle in self.angles:
             misses, known = self.misses(angle)

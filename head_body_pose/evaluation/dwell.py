@@ -12,6 +12,8 @@ from head_body_pose.people.registry import FORGET_AFTER
 
 @dataclass
 class Spell:
+    """A time with one focus, in seconds."""
+
     focus: str
     start: float
     end: float

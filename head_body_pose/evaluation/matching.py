@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -69,7 +70,7 @@ def _pictures(rows: Rows) -> list[PurePosixPath]:
     return [PurePosixPath(name.replace("\\", "/")) for name in rows["image"]]
 
 
-def _by_name(wanted: list, found: list) -> np.ndarray:
+def _by_name(wanted: list[Any], found: list[Any]) -> np.ndarray:
     """A name that comes again meets the next result of that name."""
     rows: defaultdict[object, deque[int]] = defaultdict(deque)
     for row, name in enumerate(found):
@@ -99,11 +100,13 @@ def _grouped(values: np.ndarray) -> dict[float, np.ndarray]:
 def _overlaps(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore", divide="ignore"):
         overlap = iou(wanted, found)
-    return overlap * (overlap > LEAST_OVERLAP)
+    return np.asarray(overlap * (overlap > LEAST_OVERLAP))
 
 
 def _nearness(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
     """One camera knows a head's direction far better than its range."""
     ranges = np.linalg.norm(wanted, axis=-1), np.linalg.norm(found, axis=-1)
     across = np.linalg.norm(wanted - found * (ranges[0] / ranges[1])[..., None], axis=-1)
-    return np.maximum(1 - np.hypot(across / ACROSS, np.log(ranges[1] / ranges[0]) / ALONG), 0)
+    return np.asarray(
+        np.maximum(1 - np.hypot(across / ACROSS, np.log(ranges[1] / ranges[0]) / ALONG), 0)
+    )

@@ -39,6 +39,8 @@ _UNKNOWN = np.full((4, 4), np.nan)
 
 @dataclass(frozen=True)
 class Subject:
+    """One person in the motion capture."""
+
     id: str
     head: str  # a TF frame or a pose topic; empty for none
     body: str
@@ -46,6 +48,8 @@ class Subject:
 
 @dataclass(frozen=True)
 class Mocap:
+    """True angles from a bag's poses of markers and of the camera."""
+
     bag: Bag
     subjects: Sequence[Subject]
     camera_frame: str  # empty for that of the bag's only camera
@@ -54,6 +58,7 @@ class Mocap:
     complain: Callable[[str], None]
 
     def truth_for(self, results: Rows) -> Rows:
+        """In degrees, at the results' stamps and those of unanswered images."""
         stamps = np.unique(results["stamp"][np.isfinite(results["stamp"])])
         if not len(stamps):
             raise InputError(f"{results.source} has no stamps at which to take motion capture")
@@ -164,7 +169,7 @@ class Mocap:
         """The markers' rotations, turned by the stated offset or by the one that fits `found`."""
         turned = markers[:, :3, :3].copy()
         if offset is not None:
-            return turned @ rotation_of(np.radians(offset))
+            return np.asarray(turned @ rotation_of(np.radians(offset)))
         for subject in (one for one in self.subjects if getattr(one, part)):
             rows = truth["id"] == subject.id
             offsets = turned[rows].swapaxes(1, 2) @ found[rows]
@@ -188,7 +193,7 @@ def _robust_mean(rotations: Rotation) -> np.ndarray:
     mean = rotations.mean()
     for _ in range(5):
         mean = rotations.mean(1 / (0.15 + (mean.inv() * rotations).magnitude()))
-    return mean.as_matrix()
+    return np.asarray(mean.as_matrix())
 
 
 def _pose_in(message: Any) -> np.ndarray:
@@ -207,4 +212,4 @@ def _in_view(seen: np.ndarray, info: Any) -> np.ndarray:
     )
     (left, right, _, _), (_, _, top, bottom) = np.arctan2(edges[:, :2], edges[:, 2:]).T
     across, down = np.arctan2(seen[:, :2], seen[:, 2:]).T  # angles, since a fisheye may pass 90°
-    return (left < across) & (across < right) & (top < down) & (down < bottom)
+    return np.asarray((left < across) & (across < right) & (top < down) & (down < bottom))

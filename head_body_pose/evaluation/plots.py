@@ -70,6 +70,7 @@ def over_time(runs: Runs, angle: str) -> Figure | None:
 
 
 def by_true_angle(runs: Runs) -> Figure:
+    """Errors against the true angle, in degrees."""
     angles = next(iter(runs.values())).angles
     figure, panels = _panels(1, len(angles), 2.8)
     for panel, angle in zip(panels.flat, angles):
@@ -108,6 +109,7 @@ def calibration(runs: Runs) -> Figure:
 
 
 def timelines(people: dict[str, list[Spell]]) -> Figure:
+    """Each person's foci over the seconds."""
     shown = sorted(people, key=lambda name: people[name][0].start - people[name][-1].end)
     shown = sorted(shown[:MOST_TIMELINES], key=lambda name: people[name][0].start)
     start = people[shown[0]][0].start

@@ -20,6 +20,7 @@ from head_body_pose.io.messages.orientations import read_orientations
 
 
 def recorded_results(bag: Bag, named_topic: str = "") -> Rows:
+    """The rows that `run` would have written, in degrees and metres."""
     names = bag.topics(types.ORIENTATIONS)
     if not (topic := choose(bag, "results", named_topic, names, names)):
         raise InputError(f"{bag.path} has no orientations; `run` makes them. {bag.contents()}")

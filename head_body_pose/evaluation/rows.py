@@ -22,6 +22,8 @@ _WHEN = [["frame"], ["stamp"], ["image"]]
 
 @dataclass(frozen=True)
 class Rows:
+    """Results or truth by column, in degrees, metres, pixels and seconds."""
+
     source: str
     columns: dict[str, np.ndarray]
     count: int
@@ -45,9 +47,11 @@ class Rows:
         return self.columns.get(name, blank)
 
     def has(self, name: str) -> bool:
+        """Whether any row has a value in this column."""
         return bool((self[name] != "").any() if name in TEXTS else np.isfinite(self[name]).any())
 
     def table(self, names: Sequence[str]) -> np.ndarray:
+        """(count, len(names)) values."""
         return np.column_stack([self[name] for name in names])
 
     def take(self, rows: np.ndarray) -> Rows:
@@ -59,6 +63,7 @@ class Rows:
         return Rows(self.source, columns, len(rows))
 
     def with_columns(self, columns: Mapping[str, np.ndarray]) -> Rows:
+        """A copy in which these are added or replaced."""
         return Rows(self.source, {**self.columns, **columns}, self.count)
 
 
@@ -68,6 +73,8 @@ def read_rows(path: Path) -> Rows:
 
 
 def rows_from(source: str, table: Iterable[Row]) -> Rows:
+    """`source` names the table in messages."""
+
     def parsed() -> Iterator[dict[str, float | str]]:
         for row in table:
             names = row.cells.keys()

@@ -14,7 +14,7 @@ RESAMPLES = 1000
 
 def difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """From -180 to 180."""
-    return (a - b + 180) % 360 - 180
+    return np.asarray((a - b + 180) % 360 - 180)
 
 
 def _mean(values: np.ndarray) -> float:

@@ -16,6 +16,7 @@ def _number(value: float) -> str:
 
 
 def cells(scores: dict[str, Any]) -> list[str]:
+    """One estimate's scores, in the header's order."""
     ends = [_number(scores[name]) for name in ("mean_low", "mean_high")]
     first = [str(scores["count"]), _number(scores["answered"]), _number(scores["mean"])]
     return [*first, " to ".join(filter(None, ends)), *(_number(scores[n]) for n in _AFTER_INTERVAL)]
@@ -33,6 +34,7 @@ def overall(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
 
 
 def split_by(runs: dict[str, dict[str, Any]], split: str) -> Iterator[list[str]]:
+    """Each angle of each run by size, motion or person."""
     yield ["angle", split, "run", *HEADER]
     rows: dict[tuple[str, str], list[list[str]]] = {}
     for name, run in runs.items():
@@ -44,6 +46,7 @@ def split_by(runs: dict[str, dict[str, Any]], split: str) -> Iterator[list[str]]
 
 
 def dwells(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
+    """Each person's seconds on each target."""
     yield ["person", "target", "seconds", "run"]
     for name, run in runs.items():
         for person, times in run["dwell"].items():

@@ -93,7 +93,8 @@ class Lens:
         return (*self.distortion.tolist(), *[0.0] * (PINHOLE_COUNTS[-1] - len(self.distortion)))
 
     def _on_plane(self, points: np.ndarray) -> np.ndarray:
-        return (points - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
+        plane: np.ndarray = (points - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
+        return plane
 
     def _pinhole_rays(self, points: np.ndarray) -> np.ndarray:
         terms, rays = self._terms, np.empty((len(points), 3))

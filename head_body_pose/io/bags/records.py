@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Topic(NamedTuple):
+    """With its type's definition, if the bag has one."""
+
     name: str
     type: str
     definition: str = ""
@@ -13,6 +15,8 @@ class Topic(NamedTuple):
 
 
 class Record(NamedTuple):
+    """One message, still packed."""
+
     topic: Topic
     time: int  # of recording, in nanoseconds
     data: bytes

@@ -23,6 +23,7 @@ def _target(name: str, given: Any) -> Target:
 
 
 def read_targets(path: Path) -> list[Target]:
+    """Positions and sizes are in metres."""
     content = read_mapping(path)
     try:
         return checked([_target(name, given) for name, given in content.items()])

@@ -11,12 +11,12 @@ from head_body_pose.geometry.camera import Lens
 
 def stamp_of(message: Any) -> float:
     """Seconds."""
-    return message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
+    return float(message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec)
 
 
 def nanoseconds_of(message: Any) -> int:
     """The stamp, exactly."""
-    return 10**9 * message.header.stamp.sec + message.header.stamp.nanosec
+    return int(10**9 * message.header.stamp.sec + message.header.stamp.nanosec)
 
 
 def vector_of(vector: Any) -> np.ndarray:

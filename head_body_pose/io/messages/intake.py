@@ -36,6 +36,8 @@ class Origin:
 
 
 class Intake:
+    """Takes messages in any order, and gives pairs that `frame` makes into frames."""
+
     def __init__(
         self, settings: InputSettings, convert: Converter, complain: Callable[[str], None]
     ) -> None:
@@ -80,6 +82,7 @@ class Intake:
         number: int = 0,
         arrival: float | None = None,
     ) -> Frame:
+        """Raises InputError for a bad one. `arrival` is in seconds on a steady clock."""
         (message, people), stamp = pair, stamp_of(pair[0])
         image, info = to_bgr(message, self._convert, self.image_topic), self._calibration(stamp)
         camera_frame = message.header.frame_id

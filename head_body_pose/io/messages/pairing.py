@@ -28,6 +28,7 @@ class Pairing:
         return self._pairs()
 
     def add_people(self, message: Any) -> list[tuple[Any, Any]]:
+        """The same for a message about people."""
         self._add(self._people, message)
         return self._pairs()
 

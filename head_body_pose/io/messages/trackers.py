@@ -18,7 +18,9 @@ CameraFrom = Callable[[str], np.ndarray | None]
 
 
 def _centred(centre: Any, width: float, height: float) -> np.ndarray:
-    return np.array([centre.x, centre.y] * 2) + np.array([-width, -height, width, height]) / 2
+    return np.asarray(
+        np.array([centre.x, centre.y] * 2) + np.array([-width, -height, width, height]) / 2
+    )
 
 
 def _in_camera(
