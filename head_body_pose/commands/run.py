@@ -82,7 +82,6 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
                 yield frame
 
         results = pipeline.run_offline(frames) if arguments.offline else pipeline.run(frames())
-        count = 0
         for count, result in enumerate(results, 1):
             with uninterrupted():
                 if video:
@@ -94,8 +93,6 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
                 complain(problem)
             for _, cause in result.skipped:
                 complain(f"person skipped: {cause}")
-        if not count:
-            raise InputError(f"{path} has no frame that can be used")
     if arguments.save_adaptation:
         with writing(arguments.save_adaptation):
             pipeline.scene.save(arguments.save_adaptation)

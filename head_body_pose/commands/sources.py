@@ -63,11 +63,13 @@ def open_source(
     check_crowd(max(map(len, tracks.values())) if tracks else 0)
 
     def frames() -> Iterator[Frame]:
-        number = 0
+        number = 0  # of the last
         for frame in opened.frames():
             number = frame.number
             people = frame.tracks if tracks is None else tracks.get(number, [])
             yield replace(frame, tracks=people, lens=lens or frame.lens)
+        if not number:
+            raise InputError(f"{path} has no frame that can be used")
         if tracks and max(tracks) > number:
             complain(f"the tracks go on to frame {max(tracks)}, but {path} ends at {number}")
 

@@ -1,12 +1,15 @@
 """Video in messages, and what real trackers send."""
 
+from contextlib import closing
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
+from head_body_pose.commands.main import main
 from head_body_pose.io.bags.definitions import MESSAGES, known_types
+from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.bags.writer import record_of
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.video_streams import VideoStream
@@ -80,6 +83,10 @@ def test_h264_in_a_bag_gives_the_results_of_its_frames(recording, tmp_path, topi
     rows = run("a")
     assert [row["x1"] for row in rows] == [row["x1"] for row in expected]
     assert sorted(numbers(rows, "frame")) == numbers(rows, "frame") == numbers(expected, "frame")
+    assert main(["run", "a", "--out=b.mcap"]) == 0
+    with closing(Bag(Path("b.mcap"), pytest.fail)) as bag:
+        write(tmp_path / "both", in_order([*video, *bag.records(["/orientations"])]))
+    assert main(["evaluate", "both", "--truth=out.csv", "--max-error=0.01"]) == 0
     assert numbers(rows, "head_yaw") == pytest.approx(numbers(expected, "head_yaw"), abs=5)
 
 

@@ -132,6 +132,7 @@ projection
 """
 ECHO = f"height: 270\nwidth: 480\ndistortion_model: plumb_bob\nd: [{D}, 0]\nk: [{K}]\n---\n"
 FILES = {"ros": ROS, "kalibr": KALIBR, "ost": OST, "echo": ECHO}
+FILES["pasted"] = "# the left camera\n%YAML:1.0\n---\n" + ROS.replace(": ", ":\N{NO-BREAK SPACE}")
 FILES["matlab"] = ROS.replace(K, "377, 0, 0, 0, 375, 0, 241, 133, 1")
 
 

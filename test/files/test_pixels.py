@@ -179,6 +179,13 @@ def test_compressed_depth_in_a_bag_gives_the_range_of_raw_depth(folder, colour):
         assert float(row["head_z"]) == pytest.approx(millimetres / 1000 + 0.09, abs=0.02)
 
 
+def test_pack_fails_if_every_picture_is_too_large(folder, caplog, capsys):
+    Path("wide").mkdir()
+    cv2.imwrite("wide/1.png", grey(0, (2, 16000)))
+    assert main(["pack", "wide", "--fps=1", "--out=a.mcap"]) == 2
+    assert ("1 to 8192" in caplog.text, "no frame" in capsys.readouterr().err) == (True, True)
+
+
 @pytest.mark.parametrize("command", ["pack", "run", "play"])
 def test_a_huge_video_is_refused_by_its_header(folder, capsys, command):
     content = write_video("a.y4m", [grey(0)], codec="rawvideo").read_bytes()

@@ -31,6 +31,7 @@ def test_flagged_rows_and_other_classes_are_no_people(tmp_path, caplog, header, 
         (["0.9,-1,-1,-1", "0,-1,-1,-1"], "12"),  # scores
         (["0,-1,-1,-1", "0,-1,-1,-1"], "12"),  # no scores
         (["1,0,-1", "1,0,-1"], "12"),  # COCO's class of people
+        ([",,", "0,1,1", "1,3,1", "1,1,1"], "14"),  # a row that someone added
         (["Ann,3", "Bob,4"], "12"),
     ],
 )

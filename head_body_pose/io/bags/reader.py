@@ -19,6 +19,8 @@ from head_body_pose.io.bags.records import Record, Topic
 from head_body_pose.io.bags.storage import Storage
 from head_body_pose.io.files.bag_files import bag_files, storage_suffix
 from head_body_pose.io.files.yaml_files import read_mapping
+from head_body_pose.io.messages.types import FOXGLOVE
+from head_body_pose.io.messages.video_streams import header_of
 
 MOST_LISTED = 40
 
@@ -54,6 +56,7 @@ class Bag:
                 self._complain(f"{self.path} lacks its file {name}; reading the others")
 
     def close(self) -> None:
+        """Remove the unpacked copies."""
         self._cleanup.close()
 
     def topics(self, types: Collection[str]) -> list[str]:
@@ -63,6 +66,7 @@ class Bag:
         )
 
     def count(self, name: str) -> int:
+        """Of the messages on this topic."""
         return sum(count for topic, count in self.counts.items() if topic.name == name)
 
     def contents(self) -> str:
@@ -75,10 +79,12 @@ class Bag:
         return f"Its topics are:{''.join(lines[:MOST_LISTED])}{more}" if lines else "It is empty."
 
     def records(self, names: Collection[str]) -> Iterator[Record]:
+        """Those on these topics, still packed, in the order of recording."""
         for storage in self._storages:
             yield from storage.records(names)
 
     def types_of(self, topic: Topic) -> Typestore:
+        """A store that can unpack the topic's messages."""
         if topic not in self._stores:
             try:
                 self._stores[topic] = types_for(topic.type, topic.definition, self._packages)
@@ -99,9 +105,12 @@ class Bag:
                 self._complain(f"a message on {topic.name} is damaged, or not a {topic.type}")
             if topic.ros1 and hasattr(message, "K"):  # ROS 1's CameraInfo has capitals
                 vars(message).update({name.lower(): getattr(message, name) for name in "DKP"})
+            if message and topic.type == FOXGLOVE:
+                vars(message)["header"] = header_of(message)
             yield topic.name, time, message
 
     def first(self, name: str) -> Any:
+        """The topic's first sound message; None if it has none."""
         return next((message for _, _, message in self.messages([name]) if message), None)
 
     def rate(self, name: str) -> float:

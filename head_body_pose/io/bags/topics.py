@@ -9,7 +9,6 @@ from head_body_pose.errors import InputError
 from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.images import encoding_of, is_depth
-from head_body_pose.io.messages.video_streams import header_of
 
 NONE = "none"
 
@@ -74,8 +73,10 @@ def find_topics(bag: Bag, named: CameraTopics) -> CameraTopics:
         raise InputError(f"{bag.path} has no camera images. {bag.contents()}")
 
     def of_this_camera(names: list[str]) -> list[str]:
-        frames = (getattr(header_of(bag.first(name)), "frame_id", None) for name in names)
-        return [name for name, frame in zip(names, frames) if frame == header_of(first).frame_id]
+        frames = (
+            getattr(getattr(bag.first(name), "header", None), "frame_id", None) for name in names
+        )
+        return [name for name, frame in zip(names, frames) if frame == first.header.frame_id]
 
     calibrations, depths = bag.topics(types.CALIBRATIONS), bag.topics(types.DEPTHS)
     beside = types.camera_info_beside(image)

@@ -75,7 +75,7 @@ def _camera_in_chain(path: Path, content: dict[str, Any], topic: str) -> dict[st
 
 def _from_yaml(path: Path, text: str, topic: str) -> dict[str, Any]:
     # OpenCV's first line is not YAML, and `ros2 topic echo` ends with the start of a document.
-    plain = re.sub(r"(?m)\A\s*%YAML.*|^---\s*\Z", "", text)
+    plain = re.sub(r"(?m)^%YAML.*|^---\s*\Z", "", text)
     content = _renamed(
         path, list(_camera_in_chain(path, parse_mapping(path, plain), topic).items())
     )
@@ -98,7 +98,7 @@ def _from_yaml(path: Path, text: str, topic: str) -> dict[str, Any]:
 
 def read_calibration(path: Path, topic: str = "") -> dict[str, Any]:
     """ROS's, OpenCV's or Kalibr's YAML, or `ost.txt`. The images' `topic` picks Kalibr's camera."""
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")  # as copied from a web page
     if re.search(r"(?mi)^\s*\[image\]\s*$", text):
         return _from_ost(path, text)
     if text.lstrip().startswith("<"):

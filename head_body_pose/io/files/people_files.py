@@ -83,13 +83,14 @@ def _marks(row: Row) -> tuple[float, ...]:
 def _are_people(rows: list[Row]) -> NDArray[np.bool_]:
     """Trackers put scores, other class numbers or coordinates where `gt.txt` has its marks."""
     flag, kind, visibility = np.reshape([_marks(row) for row in rows], (-1, 3)).T
-    if not np.isin(flag, (0, 1)).all():
+    flagged, classed = ~np.isnan(flag), ~np.isnan(flag + kind)
+    if not np.isin(flag[flagged], (0, 1)).all():
         return np.ones(len(rows), bool)
     has_tenth = any(row.text(_TENTH) for row in rows)
     in_range = not ((visibility < 0) | (visibility > 1)).any()
-    if np.isin(kind, MOT_CLASSES).all() and in_range and not has_tenth:
-        return np.asarray((flag == 1) & np.isin(kind, MOT_PEOPLE))
-    return np.asarray((flag == 1) | ~flag.any())  # a tracker without scores writes all zeros
+    if classed.any() and np.isin(kind[classed], MOT_CLASSES).all() and in_range and not has_tenth:
+        return np.asarray((flag != 0) & (np.isin(kind, MOT_PEOPLE) | ~classed))
+    return np.asarray((flag != 0) | ~flag[flagged].any())  # without scores, some write all zeros
 
 
 def read_tracks(path: Path) -> dict[int, list[Track]]:

@@ -17,6 +17,7 @@ TICKS = 90_000  # a second, as is usual in video
 LONGEST_PAUSE = 60.0  # seconds; a longer step between stamps is a clock that was set
 # In fragments until it is closed, so that a killed run leaves a file that plays.
 _CONTAINER = {"movflags": "hybrid_fragmented", "frag_duration": "1000000", "flush_packets": "1"}
+_BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts by
 _ENCODER = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "threads": "1"}
 
 
@@ -47,6 +48,7 @@ class VideoFile:
         # Browsers play only 4:2:0, whose sides are even.
         codec.width, codec.height = width + width % 2, height + height % 2
         codec.pix_fmt, codec.time_base = "yuv420p", Fraction(1, TICKS)
+        codec.colorspace = _BT601
 
     def write(self, image: NDArray[np.uint8], stamp: float = np.nan) -> None:
         """Add a BGR image. Its `stamp`, in seconds, sets the pace; without one, `fps` does."""

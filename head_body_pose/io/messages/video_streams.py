@@ -48,14 +48,14 @@ def _codec_of(message: Any) -> str | None:
 
 def is_video(message: Any) -> bool:
     """Whether this holds part of a video stream, and not a picture of its own."""
-    return hasattr(message, "pts") or not hasattr(message, "header") or bool(_codec_of(message))
+    return hasattr(message, "pts") or hasattr(message, "timestamp") or bool(_codec_of(message))
 
 
 def header_of(message: Any) -> Any:
     """Foxglove's messages have a header's fields, but no header."""
-    if hasattr(message, "timestamp") and not hasattr(message, "header"):
+    if hasattr(message, "timestamp"):
         return SimpleNamespace(stamp=message.timestamp, frame_id=message.frame_id)
-    return getattr(message, "header", None)
+    return message.header
 
 
 class VideoStream:
