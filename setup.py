@@ -12,7 +12,7 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     package_data={
-        f"{PACKAGE}.models": ["*/*.npz", "*/*.onnx", "MODEL_CARD.md"],
+        f"{PACKAGE}.models": ["*/*.npz", "*/*.onnx", "*/*.json", "MODEL_CARD.md"],
         f"{PACKAGE}.io.bags": ["msg/*.msg"],
     },
     data_files=[
@@ -25,6 +25,7 @@ setup(
     install_requires=[
         "av>=14.2",
         "matplotlib>=3.5",
+        "mcap>=1.1",
         "numpy>=1.21",
         "onnxruntime>=1.12",
         "opencv-python-headless>=4.5",

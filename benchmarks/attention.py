@@ -19,16 +19,18 @@ from benchmarks.datasets import DATA, open_sequence, print_table
 from head_body_pose.attention.probabilities import attention_probabilities
 from head_body_pose.attention.stage import AttentionStage
 from head_body_pose.attention.targets import Target
+from head_body_pose.clock import Clock
 from head_body_pose.evaluation.rows import read_rows
 from head_body_pose.geometry.angles import direction_of, rotation_of, wrap
 from head_body_pose.geometry.sight import world_from_sight
 from head_body_pose.io.files.results import POSITION
-from head_body_pose.orientation.world import ANGLES
+from head_body_pose.orientation.world import ANGLES, people_of
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.training.corpus import Corpus
-from head_body_pose.training.examples import Examples, read_next_image
+from head_body_pose.training.examples import Examples, read_image
 from head_body_pose.training.rendering.scripts import Scene
 from head_body_pose.training.sources import read_prima
+from head_body_pose.world import Identity, World
 
 CONE = np.radians(15)
 PITCHES = [(0,), (-30, 0, 30), (-60, -30, 0, 30, 60)]  # rows of seven markers, 30° of yaw apart
@@ -45,11 +47,12 @@ def on_grid(pipeline: Pipeline, prima: Examples, pitches: tuple[int, ...]) -> Ro
     truth = (rotation_of(prima.pose * (1, 1, 0))[..., 0] @ markers.T).round(6)
     rows, right, sure, cone = np.flatnonzero(truth.max(1) == 1), [], [], []
     for row in rows:
-        (person,) = pipeline.still(read_next_image(prima.images[row]), prima.box[row]).people
+        (person,) = pipeline.still(read_image(prima.images[row]), prima.box[row]).people
         directions = markers @ world_from_sight(-person.head_position).T
         places = person.head_position + MARKER_RANGE * np.delete(directions, ahead, 0)
         targets = [Target(f"marker {at}", place, 0.05) for at, place in enumerate(places)]
-        chances = np.nan_to_num(attention_probabilities([person], np.zeros(3), targets)[0])
+        people = people_of([person], [Identity("")])
+        chances = np.nan_to_num(attention_probabilities(people, np.zeros(3), targets)[0])
         chances = np.insert(chances[1:], ahead, chances[0])
         right.append(chances.argmax() == truth[row].argmax())
         sure.append(chances.max())
@@ -69,7 +72,7 @@ def on_grid(pipeline: Pipeline, prima: Examples, pitches: tuple[int, ...]) -> Ro
 def camera_auc(pipeline: Pipeline, name: str, people: Examples) -> Row:
     looks = rotation_of(people.pose)[:, 0, 0] > np.cos(CONE)
     results = (
-        pipeline.still(read_next_image(path), box) for path, box in zip(people.images, people.box)
+        pipeline.still(read_image(path), box) for path, box in zip(people.images, people.box)
     )
     ranks = rankdata(np.nan_to_num([one.attention.probabilities[:1, 0].sum() for one in results]))
     area = (ranks[looks].mean() - (looks.sum() + 1) / 2) / (~looks).sum()
@@ -168,9 +171,11 @@ def milliseconds(pipeline: Pipeline) -> float:
     results, stage = list(pipeline.run(crowd_frames(10, (640, 480), 60))), AttentionStage()
     places = np.random.default_rng(0).uniform(-5, 5, (20, 3))
     targets = [Target(str(at), place) for at, place in enumerate(places)]
+    clock, identities = Clock(), [Identity(one.head.track.id) for one in results[0].people]
+    batches = [people_of(result.people, identities) for result in results]
     start = time.process_time()
-    for result in results * 10:
-        stage.update(result.frame.stamp, result.people, np.zeros(3), targets, 0.2)
+    for at, people in enumerate(batches * 10):
+        stage.update(World(clock.tick(at / 30), people, np.zeros(3)), targets, 0.2)
     return 100 * (time.process_time() - start) / len(results)
 
 

@@ -10,15 +10,19 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import DATA, Answers, print_table
+from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import wrap
 from head_body_pose.geometry.boxes import iou, square_box
 from head_body_pose.orientation.world import Orientation
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
-from head_body_pose.training.augmentation import nobody
 from head_body_pose.training.corpus import Corpus
-from head_body_pose.training.examples import Examples, read_image, read_next_image
+from head_body_pose.training.examples import Examples, read_image
+from head_body_pose.training.negatives import nobody
+from head_body_pose.training.photographs import EMPTY_SOURCE, Photograph
+from head_body_pose.training.teaching import Teaching
 
+LABELS = Path(__file__).parents[1] / "teacher_labels"
 HEAD_SIZES = [(12, 24), (24, 48), (48, 300)]
 Row = dict[str, str | float]
 
@@ -29,7 +33,7 @@ def estimate(pipeline: Pipeline, people: Examples) -> tuple[np.ndarray, Answers]
 
     def results() -> Iterator[list[Orientation]]:
         for path, box in zip(people.images, people.box):
-            result = pipeline.still(read_next_image(path), box)
+            result = pipeline.still(read_image(path), box)
             boxes.append(result.people[0].head.box if result.people else np.full(4, np.nan))
             yield result.people
 
@@ -121,25 +125,51 @@ def coco(pipeline: Pipeline, corpus: Corpus) -> None:
     print_table([row | {name: 100 * share.mean() for name, share in shares.items()}])
 
 
-def empty_boxes(pipeline: Pipeline, corpus: Corpus) -> None:
-    people, rng = corpus.coco().split(True), np.random.default_rng(0)
-    boxes = (nobody(people, rng) for _ in range(400))
-    results = (pipeline.still(read_image(str(one.images)), one.box) for one in boxes)
-    invalid = np.mean([np.isnan(result.people[0].angles).all() for result in results])
-    print(f"Boxes clear of COCO's listed people that are marked invalid: {invalid:.1%}.")
+def no_one(pipeline: Pipeline, photographs: list[Photograph]) -> None:
+    """Each scene is a second of video that does not change, which is the hardest for a tracker."""
+    boxes = nobody(photographs, np.random.default_rng(0))
+    results = (pipeline.still(read_image(path), box) for path, box in zip(boxes.images, boxes.box))
+    invalid = [np.isnan(result.people[0].angles).all() for result in results if result.people]
+    rows: list[Row] = [
+        {
+            "without people": "boxes",
+            "count": str(len(invalid)),
+            "give a person %": 100 - 100 * np.mean(invalid),
+        }
+    ]
+    empty = [one for one in photographs if not len(one.people)]
+    for label, scenes in (
+        ("rooms", [one for one in empty if one.source == EMPTY_SOURCE]),
+        ("photographs of things", [one for one in empty if len(one.things)]),
+    ):
+        found = []
+        for number, scene in enumerate(scenes):
+            frames = (Frame(10 * number + at / 10, read_image(scene.path)) for at in range(10))
+            found.append(any(result.people for result in list(pipeline.run(frames))))
+        rows.append(
+            {
+                "without people": label,
+                "count": str(len(found)),
+                "give a person %": 100 * np.mean(found),
+            }
+        )
+    print_table(rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help="the work folder of `train`")
+    parser.add_argument("--extra", type=Path, required=True, help="as given to `train`")
     parser.add_argument("--features", default="network")
     parser.add_argument("--models", default="")
     arguments = parser.parse_args()
-    corpus = Corpus(DATA / "train", DATA / "train" / "fairface", arguments.work, "", DATA)
+    train = DATA / "train"
+    corpus = Corpus(train, train / "fairface", arguments.work, "", arguments.extra)
     pipeline = Pipeline(Settings(arguments.features, arguments.models))
     rendered(pipeline, corpus)
     coco(pipeline, corpus)
-    empty_boxes(pipeline, corpus)
+    photographs = Teaching(corpus, LABELS, start=None, seed=0).photographs
+    no_one(pipeline, [one for one in photographs if one.for_validation])
 
 
 if __name__ == "__main__":

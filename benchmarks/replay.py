@@ -16,10 +16,11 @@ from head_body_pose.adaptation.stage import adapt, adapt_whole_tracks
 from head_body_pose.adaptation.windows import TrackWindow
 from head_body_pose.clock import ROUNDING, Clock
 from head_body_pose.geometry.angles import direction_of
-from head_body_pose.heads.tracker import HeadTracker
+from head_body_pose.heads.tracker import HeadTracker, OpenHead
 from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.evidence import Evidence
 from head_body_pose.orientation.filtering import filter_angles
+from head_body_pose.people.view import View
 from head_body_pose.perception import Perception
 from head_body_pose.settings import Settings
 from head_body_pose.world import Identity
@@ -41,6 +42,13 @@ def _reveal_walks(seen: Samples, kept: Samples | None) -> None:
         kept.walk_sigmas[copies] = seen.walk_sigmas[rows]
 
 
+class _BestCandidates(HeadTracker):
+    def update(
+        self, time: float, view: View, identities: Sequence[Identity], found: list[np.ndarray]
+    ) -> list[OpenHead]:
+        return super().update(time, view, [Identity(one.id) for one in identities], found)
+
+
 @dataclass(frozen=True)
 class Recording:
     """The evidence of each frame that has people, with that frame's number."""
@@ -51,9 +59,10 @@ class Recording:
     truth: Truth
 
     @classmethod
-    def observe(cls, folder: Path, settings: Settings) -> Recording:
-        """Run the stages up to the adaptation."""
-        perception, clock, heads = Perception(ModelFolder.of(settings)), Clock(), HeadTracker()
+    def observe(cls, folder: Path, settings: Settings, graph: bool = True) -> Recording:
+        """Run the stages up to the adaptation. Without the `graph`, each frame's best head wins."""
+        perception, clock = Perception(ModelFolder.of(settings)), Clock()
+        heads = HeadTracker() if graph else _BestCandidates()
         frames = {}
         for frame in open_sequence(folder).frames():
             view, tracked = perception.track(frame, clock.tick(frame.stamp), settings, heads)
@@ -118,7 +127,7 @@ class Recording:
 
     def product(self, settings: Settings, whole_tracks: bool = False) -> Answers:
         """What `run` gives."""
-        found = [filter_angles(*frame) for frame in self.adapted(settings, whole_tracks)]
+        found = [filter_angles(*frame, settings) for frame in self.adapted(settings, whole_tracks)]
         return self.score(
             [row for angles in found for row in angles.values],
             [row for angles in found for row in angles.half_widths],

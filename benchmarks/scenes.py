@@ -31,7 +31,9 @@ def _camera(elevation: float, distance: float, height: float = 0.9) -> CameraPos
     return looking_at(np.array([0, 0, height]), np.radians([0, -elevation, 0]), distance)
 
 
-def _wander(rng: Random, seconds: float, reach: float = 3.0) -> Script:
+def _wander(
+    rng: Random, seconds: float, reach: float = 3.0, speeds: tuple[float, float] = (1.1, 1.5)
+) -> Script:
     """Walk, stop, look around, turn on the spot, and walk on."""
     x, y = rng.uniform(-reach, reach, 2)
     script = Script(x, y, rng.uniform(-np.pi, np.pi))
@@ -40,7 +42,7 @@ def _wander(rng: Random, seconds: float, reach: float = 3.0) -> Script:
         while np.linalg.norm(way := rng.uniform(-reach, reach, 2) - here) < 0.9 * reach:
             pass
         script.turn((np.arctan2(way[1], way[0]) - heading + np.pi) % (2 * np.pi) - np.pi)
-        script.walk(float(np.linalg.norm(way)), rng.uniform(1.1, 1.5)).wait(rng.uniform(0.5, 1.5))
+        script.walk(float(np.linalg.norm(way)), rng.uniform(*speeds)).wait(rng.uniform(0.5, 1.5))
         script.look(rng.uniform(-1.1, 1.1), rng.uniform(-0.1, 0.3)).wait(
             rng.uniform(0.5, 1.5)
         ).look(0)
@@ -133,6 +135,13 @@ def room(rng: Random) -> Scene:
     )
 
 
+def stroll(rng: Random) -> Scene:
+    """People who walk at 0.3 to 0.8 m/s, as they do indoors, seen small by a poor camera."""
+    scripts = [_wander(rng, 20, 2.0, (0.3, 0.8)) for _ in range(3)]
+    camera, lens = _camera(rng.uniform(3, 20), 8), Lens.assumed(400, 240, np.radians(52))
+    return Scene(scripts, lens, camera, look=_poor_camera)
+
+
 SCENES: dict[Callable[[Random], Scene], int] = {
     stop_and_turn: 5,
     steep: 3,
@@ -144,6 +153,7 @@ SCENES: dict[Callable[[Random], Scene], int] = {
     room: 6,
     conversation_panned: 4,
     conversation: 4,
+    stroll: 4,
 }
 
 

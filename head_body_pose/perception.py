@@ -102,6 +102,6 @@ class Perception:
             adapted = adapt(
                 evidence.time, evidence.identities, evidence.samples, self.scene, settings
             )
-        angles = filter_angles(evidence, adapted)
+        angles = filter_angles(evidence, adapted, settings)
         people = into_world(evidence, angles)
         return orientations_of(evidence, angles, people), people

@@ -69,8 +69,8 @@ def test_a_minutes_look_aside_does_not_drag_the_body():
     assert np.abs(follow([sample(0, 60, sigmas=(15, 6))] * 600) - [0, 60]).max() < 1
 
 
-def test_a_sure_head_turns_round_a_body_that_was_taken_for_its_back():
-    assert abs(follow([sample(170, 5, sigmas=(70, 8))] * 5)[-1, 0]) < 20
+def test_a_body_that_was_taken_for_its_front_leaves_the_back_of_the_head_alone():
+    assert np.abs(follow([sample(5, 170, sigmas=(12, 14))] * 50) - [5, 170]).max() < 1
 
 
 def test_hidden_samples_stay_out():

@@ -66,7 +66,7 @@ def test_primas_official_layout_is_read_without_the_test_subjects(corpus):
 
 def test_a_mistaken_source_is_named_before_training(corpus):
     preflight.check_sources(corpus)
-    for option in ("data", "faces", "extra"):
+    for option in ("data", "faces", "photographs"):
         with pytest.raises(InputError, match="typo"):
             preflight.check_sources(replace(corpus, **{option: corpus.data / "typo"}))
     write_picture(corpus.faces / "padded.jpg", 448)
@@ -78,11 +78,11 @@ def test_a_mistaken_source_is_named_before_training(corpus):
 
 
 def test_a_work_folder_resumes_only_with_its_own_inputs(corpus):
-    preflight.claim_work(corpus, 0)
+    preflight.claim_work(corpus, seed=0)
     for other, seed in ((corpus, 1), (replace(corpus, data=corpus.data / "licensed"), 0)):
         with pytest.raises(InputError, match="new --work"):
-            preflight.claim_work(other, seed)
-    preflight.claim_work(replace(corpus, faces=corpus.data / "coco" / ".." / "fairface"), 0)
+            preflight.claim_work(other, seed=seed)
+    preflight.claim_work(replace(corpus, faces=corpus.data / "coco" / ".." / "fairface"), seed=0)
 
 
 def test_no_photograph_is_in_both_splits():

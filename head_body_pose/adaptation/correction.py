@@ -23,7 +23,6 @@ REGULARISER = 0.01  # the paper's λ; the kernel already has the errors' scale, 
 NEIGHBOURS = 4  # the paper gives no count; a window of 24 has few more of one pose
 # In a short window the nearest neighbour may be another pose, and pulling on it flattens a turn.
 MANIFOLD_FALLOFF = 4
-NECK_LIMIT = np.radians(105)  # no head turns further from its body
 ALIGNED_TRUST = 0.2  # a head that looks ahead is still no exact label for the body
 SIDESTEP_SHARE = 0.1  # walkers who do not face the way that they move
 
@@ -88,17 +87,13 @@ def _correlation(a: Samples, b: Samples) -> np.ndarray:
 def _couple(
     energy: Energy, samples: Samples, yaws: np.ndarray, rows: np.ndarray, weights: np.ndarray
 ) -> None:
-    """Couple a head that looks ahead or is turned impossibly far, never one that looks aside."""
+    """Couple a head that looks ahead, never one that looks aside or is another hypothesis."""
     body, head = samples.sigmas[..., BODY], samples.sigmas[..., HEAD]
     turn = np.abs(wrap(yaws[..., HEAD] - yaws[..., BODY]))
     # A look aside can last for minutes, so only a turn well inside the errors is put down to them.
     explained = np.minimum(np.hypot(body, head), 2.5 * np.minimum(body, head))
     aligned = np.minimum(np.maximum(2 - 2 * turn / explained, 0), 1)
     energy.add_coupling(rows[BODY], rows[HEAD], ALIGNED_TRUST * weights * aligned)
-    # Past the neck's limit one of the two is plainly wrong, and must not drag the surer one along.
-    contorted = weights * np.minimum(np.maximum((turn - NECK_LIMIT) / 0.4, 0), 1)
-    energy.add_labels(rows[BODY], contorted * (head < body), samples.means[..., HEAD, :])
-    energy.add_labels(rows[HEAD], contorted * (head >= body), samples.means[..., BODY, :])
 
 
 def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:

@@ -232,7 +232,10 @@ def _train(parser: ArgumentParser) -> None:
     add("--work", type=Path, help="for renders, labels and checkpoints; it resumes from there")
     add("--mediapipe-python", help="a Python that has mediapipe 0.10.21")
     add("--faces", type=Path, help="a larger folder of FairFace crops")
-    add("--extra", type=Path, help="a folder with INRIA Person, LSP Extended and Penn-Fudan")
+    add("--extra", type=Path, help="a folder with a folder of photographs for each source")
+    add("--scale", choices=["small", "large"], help="of the teachers; by default large on a GPU")
+    add("--labels", type=Path, help="a folder of the teachers' labels, which spares the teachers")
+    add("--start", type=Path, help="a folder of models whose networks go on learning")
     parts = ["network", "hog", "people"]
     add("--only", nargs="+", choices=parts, default=parts, help="which models to make")
 

@@ -69,12 +69,26 @@ def _from_nothing(arguments: Namespace) -> None:
             "train them from nothing"
         )
     try:
+        from head_body_pose.training import preflight
         from head_body_pose.training.corpus import Corpus
+        from head_body_pose.training.scales import SCALES, default_scale
         from head_body_pose.training.steps import train
+        from head_body_pose.training.teaching import Teaching
 
         data, work = arguments.source, arguments.work.resolve()
-        faces = arguments.faces or data / "fairface"
-        corpus = Corpus(data, faces, work, arguments.mediapipe_python, arguments.extra or data)
-        train(corpus, arguments.out, arguments.only, arguments.seed)
+        scale, start = arguments.scale or default_scale(), arguments.start
+        faces, photographs = (
+            arguments.faces or data / "fairface",
+            arguments.extra or data / "photos",
+        )
+        corpus = Corpus(data, faces, work, arguments.mediapipe_python, photographs, SCALES[scale])
+        preflight.check_sources(corpus, photographs_named=bool(arguments.extra))
+        preflight.check_given(start, arguments.labels)
+        preflight.check_mediapipe(corpus.mediapipe_python)
+        preflight.claim_work(
+            corpus, seed=arguments.seed, scale=scale, start=start, labels=arguments.labels
+        )
+        teaching = Teaching(corpus, arguments.labels or work / "labels", start, arguments.seed)
+        train(teaching, arguments.out, arguments.only)
     except ModuleNotFoundError as error:
         raise InputError(f'training needs {error.name}: pip install ".[train]"') from error

@@ -25,7 +25,7 @@ def worst_pictures(run: Comparison, frames: Iterable[Frame]) -> list[tuple[str, 
     pictures, numbers, boxes = {}, run.answers["frame"], run.answers.table(CORNERS)
     for frame in frames:
         for row in (one for one in rows if numbers[one] == frame.number):
-            patch = body_patch(Patch.of_box(boxes[row], np.eye(2)))
+            patch = body_patch(Patch.of_box(boxes[row], np.eye(2)), margin=1.1)
             height = round(SIZE[0] * patch.extent[1] / patch.extent[0])
             true, found = run.truth[angle][row], run.answers[angle][row]
             caption = f"{people[row][:14]}, frame {frame.number}\n{found:.0f}° for {true:.0f}°"

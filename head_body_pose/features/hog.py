@@ -31,7 +31,8 @@ def face_vector(image: np.ndarray, head: Patch) -> np.ndarray:
 
 def _description(vectors: list[np.ndarray], sizes: np.ndarray) -> Description:
     """HOG cannot tell a person from a chair, only a picture from a blank."""
-    return Description(np.array(vectors), sizes[:, None], np.any(vectors, axis=1).astype(float))
+    presence = np.any(vectors, axis=1).astype(float)
+    return Description(np.array(vectors), sizes[:, None], presence, np.zeros((len(sizes), 2)))
 
 
 class HogScan:

@@ -18,6 +18,8 @@ class Description:
     vectors: np.ndarray  # (N, D) for the full-circle yaw
     cues: np.ndarray  # (N, C) whatever tells how large the errors will be
     presence: np.ndarray  # (N,) the probability that the crop shows what it should
+    # (N, 2) the cosine and sine of a second hypothesis for the yaw, times its probability
+    rivals: np.ndarray
 
     @classmethod
     def joined(cls, parts: Sequence[Description]) -> Description:

@@ -10,7 +10,9 @@ import numpy as np
 
 from head_body_pose.geometry.camera import CameraPose, Lens
 
-WALKING_SPEED = 3 / 3.6  # m/s, Chen & Odobez §4.1
+# Indoors, most people walk under Chen & Odobez's 3 km/h. So anyone counts who is faster than
+# someone who shifts their weight, and the slower they are, the less sure is their direction.
+WALKING_SPEED, SHIFTING_SPEED = 0.25, 0.1  # m/s
 RUNNING_SPEED = 8.0  # m/s; any faster is a tracking error
 STATURE = 1.7  # metres: an average adult's
 TOES, STANCE_SIGMA = 0.12, 0.15  # metres from a box's lower edge to the head's plumb line
@@ -34,7 +36,8 @@ class Walk:
         speed = math.hypot(*velocity[:2])
         if not max(WALKING_SPEED, 2 * speed_sigma) < speed < RUNNING_SPEED:
             return None
-        return cls(math.atan2(velocity[1], velocity[0]), math.hypot(SWAY, speed_sigma / speed))
+        sigma = math.hypot(SWAY, speed_sigma / speed, SHIFTING_SPEED / speed)
+        return cls(math.atan2(velocity[1], velocity[0]), sigma)
 
 
 def is_whole(boxes: np.ndarray, lens: Lens) -> np.ndarray:

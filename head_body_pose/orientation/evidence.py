@@ -35,6 +35,7 @@ class Evidence:
     identities: Sequence[Identity]
     heads: Sequence[HeadBox]
     samples: Samples  # the body's and the head's yaws, before any adaptation
+    rivals: np.ndarray  # (N, 2, 2) their second hypotheses, each as long as it is probable
     present: np.ndarray  # (N, 2) whether a body and a head show
     occlusion: np.ndarray  # (N,) the share of the box that is behind a nearer one
     face_weights: np.ndarray  # (N, K) GLLiM's posterior
@@ -86,6 +87,7 @@ def observe(
             walk_yaws=walking * (places.walk_headings - bearings),
             walk_sigmas=np.where(walking, places.walk_sigmas, np.inf),
         ),
+        rivals=_paired(bodies.rivals, head_crops.rivals),
         present=present,
         occlusion=occlusion,
         face_weights=faces.weights,

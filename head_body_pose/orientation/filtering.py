@@ -10,9 +10,12 @@ import numpy as np
 from head_body_pose.adaptation.correction import BODY, HEAD, Samples
 from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of, wrap
 from head_body_pose.gllim.filter import FilterState, Motion, filtered
+from head_body_pose.orientation import hypotheses
 from head_body_pose.orientation.calibration import WIDEST
 from head_body_pose.orientation.evidence import Evidence
+from head_body_pose.orientation.hypotheses import SAME_HYPOTHESIS
 from head_body_pose.orientation.predictors import FACE_LIMIT
+from head_body_pose.settings import Settings
 
 FACE_FADES = np.radians(85)  # from here to FACE_LIMIT, GLLiM hands the yaw over
 TILT_UNKNOWN = np.radians(40)  # a wider half-width of pitch or roll says nothing of use
@@ -22,12 +25,9 @@ BRIDGE, WIDENING_RATE = 0.62, np.radians(120)
 # A crop cannot know that it shows the person in front. From errors on rendered crossings.
 OCCLUSION_WIDENING = 2.0
 FLICKER = 0.6  # the part of an error that changes from frame to frame
-# A head is mostly stiller than a body, but turns faster when it does.
-BODY_MOTION = Motion(np.radians([14, 75]) ** 2, np.array([0.8, 0.2]), outliers=0.05)
 HEAD_MOTION = Motion(np.radians([5, 130]) ** 2, np.array([0.88, 0.12]), outliers=0.01)
+HIDDEN_TRUST = 0.3  # of a crop that is wholly behind a nearer box
 
-# Of the four angles, the body's filter has the first and the head's the others.
-_BODY_ANGLE, _HEAD_ANGLES = slice(0, 1), slice(1, 4)
 _CUE_OF_ANGLE = [BODY, HEAD, HEAD, HEAD]
 _WIDEST_KNOWN = np.array([WIDEST, WIDEST, TILT_UNKNOWN, TILT_UNKNOWN])
 
@@ -47,24 +47,44 @@ class _Memory:
         self.means = self.variances = self.times = self.half_widths = np.full(4, np.nan)
 
 
-def filter_angles(evidence: Evidence, adapted: Samples) -> Angles:
+def yaw_likelihoods(evidence: Evidence, adapted: Samples, settings: Settings) -> np.ndarray:
+    """(N, 2, cells) logs: what the crops and the walks say of the body's and the head's yaws."""
+    trust = evidence.present * (1 - (1 - HIDDEN_TRUST) * evidence.occlusion[:, None])
+    likelihoods = hypotheses.log_likelihoods(adapted, evidence.rivals, trust)
+    if settings.adapt and settings.walking_weight:
+        likelihoods[:, BODY] += hypotheses.walk_log_likelihoods(adapted)
+    return likelihoods
+
+
+def filter_angles(
+    evidence: Evidence, adapted: Samples, settings: Settings, likelihoods: np.ndarray | None = None
+) -> Angles:
     """One step of each person's filters. `adapted` are the evidence's samples after adaptation."""
     memories = [one.state(_Memory) for one in evidence.identities]
     means, variances, times, half_widths = np.array(
         [(one.means, one.variances, one.times, one.half_widths) for one in memories]
     ).swapaxes(0, 1)
 
-    yaws = direction_of(adapted.means)
-    poses, head_sigmas = _head_mixture(evidence, yaws[:, HEAD], adapted.sigmas[:, HEAD])
+    if likelihoods is None:
+        likelihoods = yaw_likelihoods(evidence, adapted, settings)
+    coupled = settings.coupling_weight > 0
+    yaws = hypotheses.follow(evidence.time, evidence.identities, likelihoods, coupled)
+    # A crop's own interval is for its own hypothesis, and says nothing of an open choice.
+    overruled = np.abs(wrap(yaws.values - direction_of(adapted.means))) > SAME_HYPOTHESIS
+    doubts = (overruled | (yaws.reaches > SAME_HYPOTHESIS)) * yaws.reaches / WIDTH_PER_SIGMA
+    poses, head_sigmas = _head_mixture(
+        evidence, yaws.values[:, HEAD], adapted.sigmas[:, HEAD], overruled[:, HEAD]
+    )
+    # Between two hypotheses there is nothing to smooth, so the filter then starts anew.
+    switched = np.abs(wrap(yaws.values[:, HEAD] - means[:, 1])) > np.pi / 2
+    before = FilterState(means[:, 1:], variances[:, 1:], np.where(switched, np.nan, times[:, 1]))
+    noise = (FLICKER * head_sigmas) ** 2
+    after = filtered(HEAD_MOTION, before, evidence.time, evidence.face_weights, poses, noise)
+    body, head = evidence.present.T
+    means[body, 0] = yaws.values[body, BODY]
+    means[head, 1:], variances[head, 1:] = after.means[head], after.variances[head]
     sigmas = np.concatenate([adapted.sigmas[:, BODY, None], head_sigmas], axis=1)
-    for motion, own, cue, weights, measured in (
-        (BODY_MOTION, _BODY_ANGLE, BODY, np.array([[1.0]]), yaws[:, BODY, None, None]),
-        (HEAD_MOTION, _HEAD_ANGLES, HEAD, evidence.face_weights, poses),
-    ):
-        before = FilterState(means[:, own], variances[:, own], times[:, own.start])
-        noise, seen = (FLICKER * sigmas[:, own]) ** 2, evidence.present[:, cue]
-        after = filtered(motion, before, evidence.time, weights, measured, noise)
-        means[seen, own], variances[seen, own] = after.means[seen], after.variances[seen]
+    sigmas[:, :2] = np.maximum(sigmas[:, :2], doubts)
     seen = evidence.present[:, _CUE_OF_ANGLE]
     widening = 1 + OCCLUSION_WIDENING * evidence.occlusion[:, None] ** 2
     times[seen], half_widths[seen] = evidence.time, (WIDTH_PER_SIGMA * sigmas * widening)[seen]
@@ -78,12 +98,12 @@ def filter_angles(evidence: Evidence, adapted: Samples) -> Angles:
 
 
 def _head_mixture(
-    evidence: Evidence, coupled: np.ndarray, coupled_sigmas: np.ndarray
+    evidence: Evidence, coupled: np.ndarray, coupled_sigmas: np.ndarray, overruled: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """GLLiM's (N, K, 3) poses and (N, 3) sigmas, with the coupled yaw blended in."""
     poses, sigmas = evidence.face_poses.astype(float), evidence.face_sigmas.copy()
     fade = (FACE_LIMIT - np.abs(coupled)) / (FACE_LIMIT - FACE_FADES)
-    showing = np.minimum(np.maximum(fade, 0), 1)
+    showing = np.minimum(np.maximum(fade, 0), 1) * ~overruled
     share = showing * coupled_sigmas**2 / (coupled_sigmas**2 + sigmas[:, 0] ** 2)
     face_yaw = (evidence.face_weights * poses[..., 0]).sum(1)
     centre = coupled + share * (wrap(face_yaw - coupled) - face_yaw)

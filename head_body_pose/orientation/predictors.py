@@ -25,7 +25,7 @@ class YawReading:
     """What a predictor says of N crops."""
 
     embeddings: np.ndarray  # (N, P), scaled so that errors decorrelate over a unit distance
-    means: np.ndarray  # (N, 2) cosine and sine
+    means: np.ndarray  # (N, 2) cosine and sine, of the likelier hypothesis
     cues: np.ndarray  # (N, C) for the calibration
     half_widths: np.ndarray  # (N,) radians
 
@@ -41,11 +41,16 @@ class YawPredictor:
     def read(self, crops: Description) -> YawReading:
         """Each crop's yaw, with its interval."""
         embeddings = self.prior.embed(crops.vectors)
-        means = self.prior.predict(embeddings)
+        means = without_rivals(self.prior.predict(embeddings), crops.rivals)
         cues = yaw_cues(crops, means)
         return YawReading(
             embeddings / self.error_reach, means, cues, self.calibration.half_width(cues)
         )
+
+
+def without_rivals(means: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """The (N, 2) means of the likelier hypotheses, from those of both."""
+    return (means - rivals) / (1 - np.hypot(rivals[:, :1], rivals[:, 1:]))
 
 
 def yaw_cues(crops: Description, means: np.ndarray) -> np.ndarray:

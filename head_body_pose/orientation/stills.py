@@ -6,14 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from head_body_pose.adaptation.scene import SceneAdaptation
-from head_body_pose.adaptation.stage import adapt
 from head_body_pose.features.interface import Features
 from head_body_pose.geometry.angles import MIRROR, direction_of, unit_vectors, wrap
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.orientation.calibration import WIDEST
 from head_body_pose.orientation.evidence import observe
-from head_body_pose.orientation.filtering import Angles, filter_angles
+from head_body_pose.orientation.filtering import Angles, filter_angles, yaw_likelihoods
+from head_body_pose.orientation.hypotheses import MIRRORED_CELLS
 from head_body_pose.orientation.predictors import Predictors
 from head_body_pose.orientation.world import Orientation, into_world, orientations_of, people_of
 from head_body_pose.people.view import View
@@ -39,9 +38,10 @@ def estimate_alone(
     boxes = [head.decide() for head in heads]
 
     evidence = observe(features, predictors, 0.0, twice, identities, bodies, boxes, use_walks=False)
-    alone = replace(settings, adapt_to="track")
-    adapted = adapt(0.0, identities, evidence.samples, SceneAdaptation(), alone)
-    angles = _merged(filter_angles(evidence, adapted))
+    plain, mirrored = np.split(yaw_likelihoods(evidence, evidence.samples, settings), 2)
+    both = (plain + mirrored[..., MIRRORED_CELLS]) / 2
+    likelihoods = np.concatenate([both, both[..., MIRRORED_CELLS]])
+    angles = _merged(filter_angles(evidence, evidence.samples, settings, likelihoods))
     found = orientations_of(evidence, angles, into_world(evidence, angles))[:count]
     return found, people_of(found, identities[:count])
 

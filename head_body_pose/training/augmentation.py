@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from head_body_pose.geometry.angles import MIRROR, pose_of, rotation_of
-from head_body_pose.geometry.boxes import centre_of, intersection, size_of, square_box, square_of
+from head_body_pose.geometry.boxes import centre_of, size_of, square_box
 from head_body_pose.geometry.crops import PADDING, Patch
-from head_body_pose.training.examples import Examples, read_image
+from head_body_pose.training.examples import Examples
 
 MIRRORED_KEYPOINTS = [0] + [index + step for index in range(1, 17, 2) for step in (1, 0)]
 _NOISE = np.random.default_rng(0).normal(0, 1, (512, 512, 3)).astype(np.float32)
@@ -25,7 +25,7 @@ class View:
 
     @classmethod
     def random(cls, rng: np.random.Generator, roll_spread: float) -> View:
-        return cls(float(np.clip(rng.normal(0, roll_spread), -0.8, 0.8)), rng.random() < 0.5)
+        return cls(float(np.clip(rng.normal(0, roll_spread), -1.9, 1.9)), rng.random() < 0.5)
 
     @property
     def upright(self) -> np.ndarray:
@@ -63,30 +63,15 @@ def tracker_box(example: Examples, rng: np.random.Generator) -> np.ndarray:
     return np.concatenate([centre - size / 2, centre + size / 2])
 
 
-def _empty(image: str, box: np.ndarray) -> Examples:
-    return Examples.of(np.array([image]), np.zeros(1), box=box[None], head=square_of(box[None]))[0]
-
-
-def nobody(people: Examples, rng: np.random.Generator, aspect: float | None = None) -> Examples:
-    """A box, `aspect` times as high as wide, in a photograph and clear of its listed people."""
-    shape = np.array([1, aspect or rng.uniform(0.8, 3.2)])
-    while True:
-        image = people.images[rng.integers(len(people))]
-        limits = np.array(read_image(image).shape[1::-1])
-        size = shape * (limits / shape).min() * rng.uniform(0.12, 0.9)
-        corner = rng.uniform(0, limits - size)
-        box = np.concatenate([corner, corner + size])
-        if intersection(box, people.box[people.images == image]).sum() < 0.05 * size.prod():
-            return _empty(image, box)
-
-
-def no_head(people: Examples, rng: np.random.Generator) -> Examples:
-    """A head-sized box on the background, or around a hip, knee or ankle."""
-    person, limb = people[int(rng.integers(len(people)))], rng.integers(11, 17)
-    if person.keypoints[limb, 2] == 2 and person.head[2] > 9:
-        square = np.append(person.keypoints[limb, :2], 1.3 * person.head[2])
-        return _empty(str(person.images), square_box(square))
-    return nobody(people, rng, aspect=1.0)
+def fragment_box(example: Examples, rng: np.random.Generator) -> np.ndarray:
+    """The box of someone so near that only their face is in the picture, or all but their head."""
+    head, box = example.head, example.box.copy()
+    chin = head[1] + head[2] * rng.uniform(0.4, 1.0)
+    if rng.random() < 0.4 and box[3] - chin > head[2]:
+        box[1] = chin
+        return box
+    middle, half = head[:2] + head[2] * rng.normal([0, 0.08], 0.05), rng.uniform(0.28, 0.6, 2)
+    return np.concatenate([middle - half * head[2], middle + half * head[2]])
 
 
 def detector_square(head: np.ndarray, rng: np.random.Generator, misses: float = 0.0) -> np.ndarray:
@@ -108,8 +93,15 @@ def pad_outside(crop: np.ndarray, patch: Patch, box: np.ndarray) -> None:
 
 
 def face_window(head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A box that crops a head as tightly as face data sets do."""
-    return square_box(head + head[2] * rng.normal([0, 0.11, -0.24], 0.07))
+    """A box that crops a head as tightly as face data sets do, or as a camera right before it."""
+    return square_box(head + head[2] * rng.normal([0, 0.11, rng.uniform(-0.48, -0.18)], 0.05))
+
+
+def edge_window(box: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A picture one of whose edges cuts a part off the box."""
+    size, side = np.tile(size_of(box), 2), rng.integers(4)
+    growth = np.where(np.arange(4) == side, -rng.uniform(0, 0.35), 2)
+    return box + size * growth * (-1, -1, 1, 1)
 
 
 def occlude(crop: np.ndarray, rng: np.random.Generator) -> None:
@@ -139,7 +131,7 @@ def degrade(crop: np.ndarray, rng: np.random.Generator, shrink: float = 1.0) -> 
         crop = cv2.GaussianBlur(crop, (5, 5), rng.uniform(0.4, 1.2), sigmaY=rng.uniform(0.4, 0.9))
     saturation = 0.0 if rng.random() < 0.1 else rng.uniform(0.5, 1.3)
     mix = saturation * np.eye(3) + (1 - saturation) * np.array([0.114, 0.587, 0.299])
-    gain = np.exp(rng.normal(0, 0.25)) * (rng.uniform(0.25, 0.6) if rng.random() < 0.07 else 1)
+    gain = np.exp(rng.normal(0, 0.2)) * (rng.uniform(0.3, 0.6) if rng.random() < 0.04 else 1)
     cast = np.exp(rng.normal(0, 0.06 * (saturation > 0), (3, 1)))
     crop = cv2.transform(
         crop, np.column_stack([gain * cast * mix, np.full(3, rng.normal(3, 14) * min(gain, 1))])

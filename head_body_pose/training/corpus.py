@@ -1,4 +1,4 @@
-"""Everything that the models learn from. Each part is made once and kept in the work folder."""
+"""The labelled sets that training starts from. Each is made once and kept in the work folder."""
 
 from __future__ import annotations
 
@@ -8,24 +8,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from head_body_pose.geometry.boxes import size_of, square_box
+from head_body_pose.geometry.boxes import square_box
 from head_body_pose.io.files.people_files import CORNERS
 from head_body_pose.training import labels, sources
 from head_body_pose.training.examples import VALIDATION_EVERY, Examples
 from head_body_pose.training.face_mesh import FaceMeshes
 from head_body_pose.training.rendering.bodies import Bodies, make_bodies
 from head_body_pose.training.rendering.wardrobe import Wardrobe
+from head_body_pose.training.scales import SCALES, Scale
+from head_body_pose.training.surroundings import cut_surroundings
 
 SHAPES = 96
 FACE_LIMIT = 24_000
 FACE_SIDE = 224  # FairFace's crops
 MESH_SIZE = 36  # pixels; the mesh is unreliable on smaller heads
-# Pictures for training, pictures for validation, their size, and whether they show the head alone.
-RENDERS = {"bodies": (32_000, 2_000, (128, 192), False), "heads": (24_000, 3_000, (128, 128), True)}
+# Pictures for validation, their size, and whether they show the head alone.
+RENDERS = {"bodies": (600, (128, 192), False), "heads": (800, (128, 128), True)}
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,21 @@ class Corpus:
     faces: Path
     work: Path
     mediapipe_python: str  # the interpreter that runs label_faces.py
-    extra: Path  # may hold INRIA Person, Leeds Sports Pose Extended and Penn-Fudan
+    photographs: Path  # a folder for each source of unlabelled ones
+    scale: Scale = SCALES["small"]
 
-    def _kept(self, name: str, make: Callable[[], Examples]) -> Examples:
+    def kept(self, name: str, make: Callable[[], Examples]) -> Examples:
+        """What an earlier run left under this name, or else what `make` gives."""
         path = self.work / f"{name}.npz"
         if not path.exists():
             make().save(path.with_suffix(".part.npz"))
             path.with_suffix(".part.npz").replace(path)
         return Examples.load(path)
+
+    def cut_out(self, name: str, make: Callable[[], Examples], heads: bool) -> Examples:
+        """The examples, each in a small picture of its own."""
+        name = f"{name}_{'heads' if heads else 'bodies'}"
+        return self.kept(name, lambda: cut_surroundings(make(), self.work / name, heads))
 
     def _meshes(self, name: str, images: np.ndarray, boxes: np.ndarray) -> FaceMeshes:
         request, answer = self.work / f"{name}_boxes.csv", self.work / f"{name}_mesh.csv"
@@ -63,7 +71,7 @@ class Corpus:
 
     @cached_property
     def face_meshes(self) -> FaceMeshes:
-        images = np.array(sources.list_faces(self.faces, FACE_LIMIT))
+        images = np.array(sources.list_pictures(self.faces)[:FACE_LIMIT])
         return self._meshes(
             "fairface", images, np.tile([0, 0, FACE_SIDE, FACE_SIDE], (len(images), 1))
         )
@@ -80,7 +88,8 @@ class Corpus:
             from head_body_pose.training.rendering.renderer import Renderer
             from head_body_pose.training.rendering.stills import render_stills
 
-            *counts, size, close_up = RENDERS[kind]
+            held_out, size, close_up = RENDERS[kind]
+            counts = self.scale.rendered_heads if close_up else self.scale.renders, held_out
             folder = self.work / f"{kind}_{'validation' if validation else 'training'}"
             seed = 2 * close_up + validation
             renderer, wardrobe = Renderer(self.bodies), self.wardrobe(validation)
@@ -89,11 +98,9 @@ class Corpus:
             )
             return replace(made, group=made.group * VALIDATION_EVERY + (not validation))
 
-        return self._kept(
-            f"rendered_{kind}", lambda: Examples.joined([render(True), render(False)])
-        )
+        return self.kept(f"rendered_{kind}", lambda: Examples.joined([render(True), render(False)]))
 
-    def _meshed_heads(self, name: str, examples: Examples) -> FaceMeshes:
+    def meshed_heads(self, name: str, examples: Examples) -> FaceMeshes:
         """Meshes of the faces that are large enough and may show; rows count all the examples."""
         rows = np.flatnonzero(
             (examples.head[:, 2] > MESH_SIZE) & (np.abs(examples.pose[:, 0]) < 1.6)
@@ -104,7 +111,7 @@ class Corpus:
     @cached_property
     def mesh_correction(self) -> labels.MeshCorrection:
         rendered = self.rendered("heads").split(validation=False)[:4000]
-        return labels.MeshCorrection.fit(self._meshed_heads("rendered", rendered), rendered)
+        return labels.MeshCorrection.fit(self.meshed_heads("rendered", rendered), rendered)
 
     def coco(self) -> Examples:
         def label() -> Examples:
@@ -112,55 +119,21 @@ class Corpus:
 
             people = sources.read_coco(self.data / "coco")
             lifted = labels.drop_unseen_heads(
-                self._kept("lifted", lambda: lift(people, self.bodies))
+                self.kept("lifted", lambda: lift(people, self.bodies))
             )
-            meshed = self.mesh_correction.apply(self._meshed_heads("coco", lifted))
+            meshed = self.mesh_correction.apply(self.meshed_heads("coco", lifted))
             return labels.label_coco(lifted, people.body_yaw, meshed)
 
-        return self._kept("coco", label)
+        return self.kept("coco", label)
 
     def prima(self) -> Examples:
         def label() -> Examples:
             prima = sources.read_prima(self.data / "prima")
             return labels.label_prima(
-                prima, self.mesh_correction.apply(self._meshed_heads("prima", prima))
+                prima, self.mesh_correction.apply(self.meshed_heads("prima", prima))
             )
 
-        return self._kept("prima", label)
+        return self.kept("prima", label)
 
     def fairface(self) -> Examples:
-        return self._kept("fairface", lambda: self.mesh_correction.apply(self.face_meshes))
-
-    def taught(self, student: Any) -> Examples:
-        """The unlabelled people, labelled by the teacher and a trained body network."""
-
-        def label() -> Examples:
-            from head_body_pose.training.networks.teacher import teach
-
-            athletes = sources.read_lsp(self.extra, standing=True)
-            boxes = Examples.of(athletes.images, athletes.group, box=athletes.box)
-            people = Examples.joined([sources.read_inria(self.extra), boxes])
-            if not len(people):
-                return people
-            coco = self.coco()
-            width, height = size_of(coco.box).T
-            clear = coco[(coco.body_error < np.radians(16)) & (height > 1.1 * width)]
-            known = Examples.joined([clear, self.rendered("bodies").split(validation=False)[::20]])
-            return teach(people, known, student, self.work)
-
-        return self._kept("taught", label)
-
-    def athletes(self, student: Any) -> Examples:
-        """LSP's people, with a yaw where their noisy keypoints and a trained network agree."""
-
-        def label() -> Examples:
-            from head_body_pose.training.lifter import lift
-            from head_body_pose.training.networks.teacher import student_yaws
-
-            people = sources.read_lsp(self.extra, standing=False)
-            if not len(people):
-                return people
-            lifted = lift(people, self.bodies)
-            return labels.label_athletes(people, lifted, student_yaws(student, people))
-
-        return self._kept("athletes", label)
+        return self.kept("fairface", lambda: self.mesh_correction.apply(self.face_meshes))

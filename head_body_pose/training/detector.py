@@ -10,7 +10,7 @@ from head_body_pose.features.hog_detector import HeadDetector, levels
 from head_body_pose.geometry.boxes import iou, square_box
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.training.augmentation import View, tracker_box
-from head_body_pose.training.examples import Examples, read_next_image
+from head_body_pose.training.examples import Examples, read_image
 
 ROUNDS, NEGATIVES = 3, 2  # negatives for each person and round
 
@@ -22,7 +22,7 @@ def train_detector(people: Examples, seed: int) -> HeadDetector:
         for row in tqdm(range(len(people)), f"head detector, round {round_ + 1}", mininterval=10):
             person = people[row]
             patch = Patch.of_box(tracker_box(person, rng), View(0.0, round_ % 2 == 1).upright)
-            found = list(levels(read_next_image(str(person.images)), patch))
+            found = list(levels(read_image(str(person.images)), patch))
             windows = [
                 (level, cell) for level in found for cell in np.ndindex(level.squares.shape[:2])
             ]

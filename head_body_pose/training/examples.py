@@ -68,9 +68,7 @@ class Examples:
         return self[(self.group % VALIDATION_EVERY == 0) == validation]
 
 
-def _load(path: str) -> np.ndarray:
+@lru_cache(maxsize=64)
+def read_image(path: str) -> np.ndarray:
+    """8-bit BGR. Examples of one photograph follow one another, so the last few are kept."""
     return load_picture(Path(path))
-
-
-read_image = lru_cache(maxsize=40_000)(_load)  # for random access: about 7 GB of pictures
-read_next_image = lru_cache(maxsize=1)(_load)  # for one pass over examples sorted by picture

@@ -16,7 +16,7 @@ PRIMA_ERROR = np.radians([4, 4, 10])  # subjects were told where to look, but no
 STEADY_MESH = np.radians(12)  # beyond this disagreement with its mirror image, a mesh is dropped
 
 
-def _fuse(
+def fuse(
     a: np.ndarray, a_error: np.ndarray, b: np.ndarray, b_error: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Two estimates of the same angles as one, which is less sure the more they differ."""
@@ -85,25 +85,28 @@ def drop_unseen_heads(lifted: Examples) -> Examples:
 
 def label_coco(lifted: Examples, peer_body_yaw: np.ndarray, meshed: Examples) -> Examples:
     """`meshed.group` holds the rows of `lifted` whose faces the mesh found."""
-    yaw, error = _fuse(
+    yaw, error = fuse(
         lifted.body_yaw, lifted.body_error, peer_body_yaw, np.full(len(lifted), PEER_BODY_ERROR)
     )
     known = np.isfinite(peer_body_yaw)
-    pose, pose_error = lifted.pose.copy(), lifted.pose_error.copy()
-    own = lifted[meshed.group]
+    return replace(
+        with_meshes(lifted, meshed),
+        body_yaw=np.where(known, yaw, lifted.body_yaw),
+        body_error=np.where(known, error, lifted.body_error),
+    )
+
+
+def with_meshes(people: Examples, meshed: Examples) -> Examples:
+    """Head poses fused with the mesh's, where it found the same face in about the same pose."""
+    pose, pose_error = people.pose.copy(), people.pose_error.copy()
+    own = people[meshed.group]
     same_face = (np.abs(meshed.head - own.head) < 0.3 * own.head[:, 2:]).all(1)
     meshed = meshed[same_face & (np.abs(meshed.pose - own.pose) < np.radians(40)).all(1)]
     rows = meshed.group
-    pose[rows], pose_error[rows] = _fuse(
+    pose[rows], pose_error[rows] = fuse(
         pose[rows], pose_error[rows], meshed.pose, meshed.pose_error
     )
-    return replace(
-        lifted,
-        body_yaw=np.where(known, yaw, lifted.body_yaw),
-        body_error=np.where(known, error, lifted.body_error),
-        pose=pose,
-        pose_error=pose_error,
-    )
+    return replace(people, pose=pose, pose_error=pose_error)
 
 
 def _head_squares(prima: Examples, found: Examples) -> np.ndarray:
@@ -124,16 +127,3 @@ def label_prima(prima: Examples, meshed: Examples) -> Examples:
     pose, error = prima.pose.copy(), np.tile(PRIMA_ERROR, (len(prima), 1))
     pose[rows, 2], error[rows, 2] = meshed.pose[:, 2], meshed.pose_error[:, 2]
     return replace(prima, head=head, pose=pose, pose_error=error)
-
-
-def label_athletes(people: Examples, lifted: Examples, seen: np.ndarray) -> Examples:
-    """`seen` is a network's expected cosine and sine. Labellers often swap left and right."""
-    seen_error = np.radians(8 + 60 * (1 - np.hypot(*seen.T)))
-    yaw, error = _fuse(lifted.body_yaw, 1.5 * lifted.body_error, direction_of(seen), seen_error)
-    agree = np.abs(wrap(lifted.body_yaw - direction_of(seen))) < np.radians(60)
-    return replace(
-        people,
-        body_yaw=np.where(agree, yaw, np.nan),
-        body_error=np.where(agree, error, np.nan),
-        keypoints=people.keypoints * agree[:, None, None],
-    )

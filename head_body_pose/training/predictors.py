@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,10 +20,14 @@ from head_body_pose.orientation.predictors import (
     Predictors,
     YawPredictor,
     face_cues,
+    without_rivals,
     yaw_cues,
 )
 from head_body_pose.training import augmentation as augment
-from head_body_pose.training.examples import Examples, read_next_image
+from head_body_pose.training.examples import Examples, read_image
+
+HEAD_ROLLS = (*[0.15] * 8, 0.4, 1.0)  # sigmas in radians: some people lean, and a few lie
+FEWEST_OF_A_SOURCE = 200  # with fewer, chance decides how well a source is covered
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Seen:
     targets: np.ndarray  # (N, 1) body yaw, or (N, 6) head pose and box offset
     errors: np.ndarray
     groups: np.ndarray
+    sources: np.ndarray  # a number for the set that each comes from
 
 
 def _pictures(
@@ -62,7 +67,7 @@ def _pictures(
 ) -> Iterator[tuple[np.ndarray, Patch, np.ndarray]]:
     """Each example as another camera might show it, with its patch there and its targets."""
     for row in tqdm(range(len(examples)), "heads" if head else "bodies", mininterval=10):
-        view = augment.View.random(rng, 0.15 if head else 0.02)
+        view = augment.View.random(rng, rng.choice(HEAD_ROLLS) if head else 0.02)
         example = view.labels(examples[row])
         if head:
             patch = Patch.of_square(augment.detector_square(example.head, rng), view.upright)
@@ -78,13 +83,15 @@ def _pictures(
         )
         margin = np.array([max(1.3, 0.6 * patch.extent[1] / patch.extent[0]), 1.3])
         size = (patch.extent * margin * height / patch.extent[1]).clip(4, 256).round().astype(int)
-        picture = patch.grown(margin).cut(read_next_image(str(example.images)), *size)
+        picture = patch.grown(margin).cut(read_image(str(example.images)), *size)
         if rng.random() < 0.3:
             picture = augment.degrade(picture, rng)
         yield picture, Patch(size / 2, np.diag(size / margin)), targets
 
 
-def see(features: Features, examples: Examples, rng: np.random.Generator, head: bool) -> Seen:
+def see(features: Features, sets: Sequence[Examples], rng: np.random.Generator, head: bool) -> Seen:
+    """The features of each example of each set."""
+    examples, sources = Examples.joined(sets), np.arange(len(sets)).repeat(list(map(len, sets)))
     crops, faces, targets = [], [], []
     for picture, patch, wanted in _pictures(examples, rng, head):
         crop, face = (
@@ -97,7 +104,7 @@ def see(features: Features, examples: Examples, rng: np.random.Generator, head: 
         targets.append(wanted)
     joined = Description.joined(crops)
     errors = examples.pose_error if head else examples.body_error[:, None]
-    return Seen(joined, np.concatenate(faces), np.array(targets), errors, examples.group)
+    return Seen(joined, np.concatenate(faces), np.array(targets), errors, examples.group, sources)
 
 
 def _balance(seen: Seen) -> np.ndarray:
@@ -106,17 +113,34 @@ def _balance(seen: Seen) -> np.ndarray:
     return len(sector) / 6 / np.bincount(sector)[sector]
 
 
+def calibrate(
+    cues: np.ndarray, misses: np.ndarray, weights: np.ndarray, sources: np.ndarray
+) -> Calibration:
+    """Every source weighs the same, and then the widths grow until even the hardest is covered.
+
+    A camera that the networks have not met is more like the hardest source than like the mean.
+    """
+    calibration = Calibration.fit(cues, misses, weights / np.bincount(sources, weights)[sources])
+    (large,) = (np.bincount(sources) >= FEWEST_OF_A_SOURCE).nonzero()
+    each = [calibration.rescaled(cues[sources == one], misses[sources == one]) for one in large]
+    return max([calibration, *each], key=lambda one: one.weights[-1])
+
+
 def fit_yaw(training: Seen, validation: Seen, recipe: Recipe) -> YawPredictor:
     trust = _balance(training) / (1 + (training.errors[:, 0] / np.radians(12)) ** 2)
     prior = YawPrior.fit(
         training.crops.vectors, training.targets[:, 0], trust, recipe.kernels, recipe.ridge
     )
-    means = prior.predict(prior.embed(validation.crops.vectors))
+    means = without_rivals(
+        prior.predict(prior.embed(validation.crops.vectors)), validation.crops.rivals
+    )
     misses = wrap(direction_of(means) - validation.targets[:, 0])
     print(f"validation yaw error {np.degrees(np.abs(misses).mean()):.1f} degrees")
     return YawPredictor(
         prior,
-        Calibration.fit(yaw_cues(validation.crops, means), misses, _balance(validation)),
+        calibrate(
+            yaw_cues(validation.crops, means), misses, _balance(validation), validation.sources
+        ),
         np.array(recipe.error_reach),
     )
 
@@ -138,7 +162,9 @@ def fit_face(training: Seen, validation: Seen, head: YawPredictor, recipe: Recip
         f"K = {estimator.components}; validation errors",
         np.degrees(np.abs(misses).mean(0)).round(1),
     )
-    yaw, pitch, roll = (Calibration.fit(cues, miss, np.ones(len(miss))) for miss in misses.T)
+    yaw, pitch, roll = (
+        calibrate(cues, miss, np.ones(len(miss)), validation.sources[rows]) for miss in misses.T
+    )
     return FacePredictor(gllim, yaw, pitch, roll, np.array(recipe.refine_above))
 
 

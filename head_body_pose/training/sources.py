@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from scipy.io import loadmat
 
 from head_body_pose.errors import InputError
@@ -18,7 +19,7 @@ from head_body_pose.training.examples import Examples
 
 PRIMA_TRAINING_SUBJECTS = 12  # subjects 13 to 15 are a test set
 PRIMA_SIZE = (384, 288)
-LSP_JOINTS = [9, 8, 10, 7, 11, 6, 3, 2, 4, 1, 5, 0]  # in COCO's order, from the shoulders down
+LSP_FEWEST_JOINTS = 12  # of 14: with fewer, they do not span the person
 LSP_HEAD = (0.57, 1.12)  # a head's centre above the neck, and its side, in neck-to-crown lengths
 KEYPOINTS = ["nose"] + [
     f"{side}_{part}"
@@ -88,40 +89,43 @@ def read_prima(folder: Path, last_subject: int = PRIMA_TRAINING_SUBJECTS) -> Exa
     return Examples.of(images, subjects, box=box, head=faces, pose=pose)[subjects <= last_subject]
 
 
-def list_faces(folder: Path, limit: int) -> list[str]:
-    """FairFace's tight face crops, wherever they lie below `folder`."""
-    paths = (path for path in folder.rglob("*") if path.suffix.lower() in PICTURE_SUFFIXES)
-    return sorted(str(path.resolve()) for path in paths)[:limit]
+def list_pictures(folder: Path) -> list[str]:
+    """Wherever they lie below `folder`."""
+    paths = (
+        path for path in folder.resolve().rglob("*") if path.suffix.lower() in PICTURE_SUFFIXES
+    )
+    return sorted(map(str, paths))
 
 
-def read_inria(folder: Path) -> Examples:
-    """INRIA's 96x160 pedestrian crops, without their mirror images and with no labels."""
-    images = np.array(
-        sorted(str(path.resolve()) for path in folder.rglob("96X160H96/Train/pos/*"))
-    )[::2]
-    box = np.tile([29.0, 31.0, 67.0, 131.0], (len(images), 1))
-    return Examples.of(images, np.arange(len(images)), box=box)
+def read_yolo_boxes(picture: Path) -> np.ndarray:
+    """(N, 4) boxes, of whatever class, from the text file that YOLO's layout has for a picture."""
+    path = picture.parent.parent / "labels" / f"{picture.stem}.txt"
+    # A longer line is a polygon.
+    lines = [line.split()[1:] for line in path.read_text().splitlines() if len(line.split()) == 5]
+    centres, extents = np.hsplit(np.array(lines, float).reshape(-1, 4), 2)
+    return np.hstack([centres - extents / 2, centres + extents / 2]) * np.tile(
+        size_of_picture(picture), 2
+    )
 
 
-def read_lsp(folder: Path, standing: bool) -> Examples:
-    """The people of Leeds Sports Pose Extended whose torso is upright, or only those who stand."""
+def size_of_picture(path: Path | str) -> tuple[int, int]:
+    with Image.open(path) as picture:
+        return picture.size
+
+
+def read_lsp(folder: Path) -> Examples:
+    """Boxes and head squares from the joints of Leeds Sports Pose Extended, wherever it lies."""
     parts = [Examples.of(np.array([], str), np.zeros(0, int))]
     for path in sorted(folder.rglob("joints.mat")):
         joints = loadmat(path)["joints"].transpose(2, 0, 1)
         points = np.where(joints[..., 2:] > 0, joints[..., :2], np.nan)
-        ankles, hips = points[:, [0, 5]].mean(1), points[:, 2:4].mean(1)
-        neck, crown = points[:, 12], points[:, 13]
-        torso = hips - neck
-        lean = np.abs(torso[:, 0]) / np.maximum(torso[:, 1], 1e-6)
-        on_feet = (lean < 0.4) & (ankles[:, 1] > hips[:, 1] + 0.6 * torso[:, 1])
-        rows = np.flatnonzero((on_feet if standing else lean < 1.2) & (crown[:, 1] < neck[:, 1]))
-        margin = np.hypot(*torso[rows].T)[:, None] * (0.15, 0.08)
-        box = [np.nanmin(points[rows], 1) - margin, np.nanmax(points[rows], 1) + margin * (1, 2)]
-        keypoints = np.zeros((len(rows), 17, 3))
-        keypoints[:, 5:] = joints[rows][:, LSP_JOINTS] * (1, 1, 2)
-        up = (crown - neck)[rows]
-        head = np.column_stack([neck[rows] + LSP_HEAD[0] * up, LSP_HEAD[1] * np.hypot(*up.T)])
-        images = [str((path.parent / "images" / f"im{row + 1:05d}.jpg").resolve()) for row in rows]
-        labels = {"box": np.hstack(box), "keypoints": keypoints, "head": head}
-        parts.append(Examples.of(np.array(images), rows, **labels))
+        images = [path.parent / "images" / f"im{row + 1:05d}.jpg" for row in range(len(joints))]
+        neck, up = points[:, 12], points[:, 13] - points[:, 12]
+        length = np.hypot(*up.T)
+        whole = (np.isfinite(points[..., 0]).sum(1) >= LSP_FEWEST_JOINTS) & (length > 4)
+        rows = np.flatnonzero(whole & [image.is_file() for image in images])
+        margin = 0.35 * length[rows, None]
+        box = np.hstack([np.nanmin(points[rows], 1) - margin, np.nanmax(points[rows], 1) + margin])
+        head = np.column_stack([neck + LSP_HEAD[0] * up, LSP_HEAD[1] * length])[rows]
+        parts.append(Examples.of(np.array(images, str)[rows], rows, box=box, head=head))
     return Examples.joined(parts)

@@ -34,7 +34,7 @@ WRITERS = {
     ("train", "--work"): (["train", "data", "--out=models"], "new", []),
 }
 READERS = {"sources", "source", "boxes", "results", "tracks", "camera", "msgs", "load_adaptation"}
-READERS |= {"truth", "truth_tracks", "pictures", "faces", "extra"}
+READERS |= {"truth", "truth_tracks", "pictures", "faces", "extra", "labels", "start"}
 REPEATABLE = [key for key in WRITERS if key[0] not in ("pack", "train")]
 
 

@@ -8,8 +8,6 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from head_body_pose.features.network import BODY_INPUT, HEAD_INPUT
-
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 YAW_BINS = 72
 BIN_YAWS = torch.arange(YAW_BINS) * 2 * np.pi / YAW_BINS
@@ -17,6 +15,11 @@ HARMONICS = torch.stack(
     [wave(order * BIN_YAWS) for order in (1, 2) for wave in (torch.cos, torch.sin)], 1
 )
 HIDDEN = 192
+BODY_MARGIN = 1.1  # a crop's size, in sizes of the person's box
+HEAD_SIZE_UNIT = 0.2  # of a body crop's height
+# Added to the outputs, so that an untrained network expects someone there and an error of 13°.
+PRESENT_BIAS, ERROR_BIAS = 3.0, -1.5
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 Outputs = dict[str, torch.Tensor]
 
 
@@ -90,13 +93,21 @@ class _Readout(nn.Linear):
         return outputs | {"harmonics": harmonics, "hidden": hidden}
 
 
+def body_readout() -> _Readout:
+    return _Readout(yaw=YAW_BINS, log_error=1, present=1)
+
+
+def head_readout() -> _Readout:
+    return _Readout(yaw=YAW_BINS, tilt=2, offset=3, log_error=3, present=1)
+
+
 class BodyNetwork(nn.Module):
-    size = BODY_INPUT
+    size, margin = (64, 128), BODY_MARGIN
 
     def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
         self.trunk = _Trunk(self.size, pretrained)
-        self.readout = _Readout(yaw=YAW_BINS, log_error=1, present=1)
+        self.readout = body_readout()
         self.laterals = nn.ModuleList(block(channels, 48, 1) for channels in (64, 96, 128))
         self.decoder = block(48, 48, 3)
         self.head_maps = nn.Conv2d(48, 4, 1)  # a head's score, offset from the cell, and log size
@@ -115,12 +126,12 @@ class BodyNetwork(nn.Module):
 
 
 class HeadNetwork(nn.Module):
-    size = HEAD_INPUT
+    size, margin = (64, 64), 1.15
 
     def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
         self.trunk = _Trunk(self.size, pretrained)
-        self.readout = _Readout(yaw=YAW_BINS, tilt=2, offset=3, log_error=3, present=1)
+        self.readout = head_readout()
 
     def forward(self, crops: torch.Tensor) -> Outputs:
         return self.readout.read(self.trunk(crops)[1])

@@ -3,88 +3,122 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 
-from head_body_pose.features.network import BODY_INPUT, HEAD_INPUT, HEAD_MARGIN, body_patch
+from head_body_pose.features.network import body_patch
+from head_body_pose.geometry.boxes import square_box
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.training import augmentation as augment
 from head_body_pose.training.examples import Examples, read_image
+from head_body_pose.training.networks.architecture import BODY_MARGIN
 
 Sample = dict[str, np.ndarray]
 Batch = dict[str, torch.Tensor]
 Sampler = Callable[[Examples, np.random.Generator], Sample]
-EMPTY_SHARE = 0.05
+STEEPEST_LEAN = 0.9  # radians of roll, past which a body has no yaw to speak of
 
 
-def body_sample(example: Examples, rng: np.random.Generator) -> Sample:
-    view, box = augment.View.random(rng, 0.05), augment.tracker_box(example, rng)
-    example, patch = view.labels(example), body_patch(Patch.of_box(box, view.upright))
-    crop = patch.cut(read_image(str(example.images)), *BODY_INPUT)
-    if rng.random() < 0.2:
-        augment.occlude(crop[BODY_INPUT[1] // 5 :], rng)
-    head = np.append(patch.from_image(example.head[:2]), example.head[2] / patch.extent[1])
-    if rng.random() < 0.3:
-        neckline = np.nan_to_num(0.5 + head[1] + head[2] * rng.uniform(0.5, 2), nan=0.25)
-        augment.redress(crop, max(0, int(neckline * BODY_INPUT[1])), rng)
-    shrink = rng.uniform(0.3, 0.95) if rng.random() < 0.55 and patch.extent[1] > 90 else 1.0
-    crop = augment.degrade(crop, rng, shrink)
-    if rng.random() < 0.15:
-        augment.pad_outside(crop, patch, box)
-    labelled = example.keypoints[:, 2:] > 0
-    return {
-        "crop": crop,
-        "head": head,
-        "keypoints": np.where(labelled, patch.from_image(example.keypoints[:, :2]), np.nan),
-        "yaw": example.body_yaw,
-        "error": example.body_error,
-    }
+@dataclass(frozen=True)
+class BodySampler:
+    """`harshness` scales how often a picture is spoilt: a teacher needs to meet less of that."""
+
+    size: tuple[int, int]
+    harshness: float = 1.0
+
+    def __call__(self, example: Examples, rng: np.random.Generator) -> Sample:
+        def happens(chance: float) -> bool:
+            return rng.random() < chance * self.harshness
+
+        view = augment.View.random(rng, 0.9 if happens(0.08) else 0.05)
+        fragment = happens(0.06) and example.head[2] > 20
+        box = (augment.fragment_box if fragment else augment.tracker_box)(example, rng)
+        example, patch = (
+            view.labels(example),
+            body_patch(Patch.of_box(box, view.upright), BODY_MARGIN),
+        )
+        crop = patch.cut(read_image(str(example.images)), *self.size)
+        if happens(0.18):
+            augment.occlude(crop[len(crop) // 5 :], rng)
+        head = np.append(patch.from_image(example.head[:2]), example.head[2] / patch.extent[1])
+        if happens(0.2):
+            neckline = np.nan_to_num(0.5 + head[1] + head[2] * rng.uniform(0.5, 2), nan=0.25)
+            augment.redress(crop, max(0, int(neckline * len(crop))), rng)
+        shrink = rng.uniform(0.35, 0.95) if happens(0.55) and patch.extent[1] > 90 else 1.0
+        crop = augment.degrade(crop, rng, shrink)
+        if rng.random() < (0.8 if fragment else 0.15):
+            augment.pad_outside(crop, patch, box)
+        labelled = example.keypoints[:, 2:] > 0
+        return {
+            "crop": crop,
+            "head": head,
+            "keypoints": np.where(labelled, patch.from_image(example.keypoints[:, :2]), np.nan),
+            "yaw": np.where(abs(view.roll) < STEEPEST_LEAN, example.body_yaw, np.nan),
+            "error": example.body_error,
+        }
 
 
-def head_sample(example: Examples, rng: np.random.Generator) -> Sample:
-    view = augment.View.random(rng, 0.3 if rng.random() < 0.45 else 0.07)
-    example = view.labels(example)
-    square = Patch.of_square(augment.detector_square(example.head, rng, 0.2), view.upright)
-    patch = square.grown(HEAD_MARGIN)
-    crop = patch.cut(read_image(str(example.images)), *HEAD_INPUT)
-    if rng.random() < 0.12:
-        augment.occlude(crop, rng)
-    shrink = (
-        np.exp(rng.uniform(np.log(0.18), 0))
-        if rng.random() < 0.45 and example.head[2] > 30
-        else 1.0
-    )
-    crop = augment.degrade(crop, rng, shrink)
-    if rng.random() < 0.08:
-        augment.pad_outside(crop, patch, augment.face_window(example.head, rng))
-    offset = augment.offset_of(example.head, square)
-    return {"crop": crop, "pose": example.pose, "error": example.pose_error, "offset": offset}
+@dataclass(frozen=True)
+class HeadSampler:
+    size: tuple[int, int]
+    margin: float  # the crop's side, in head sides
+    harshness: float = 1.0
+
+    def __call__(self, example: Examples, rng: np.random.Generator) -> Sample:
+        def happens(chance: float) -> bool:
+            return rng.random() < chance * self.harshness
+
+        view = augment.View.random(rng, 1.0 if happens(0.1) else rng.choice([0.07, 0.07, 0.3]))
+        example = view.labels(example)
+        square = augment.detector_square(example.head, rng, 0.12 * self.harshness)
+        patch = Patch.of_square(square, view.upright)
+        wider = patch.grown(self.margin)
+        crop = wider.cut(read_image(str(example.images)), *self.size)
+        if happens(0.12):
+            augment.occlude(crop, rng)
+        distant = happens(0.35) and example.head[2] > 30
+        crop = augment.degrade(crop, rng, 0.18 ** rng.random() if distant else 1.0)
+        if happens(0.14):
+            augment.pad_outside(crop, wider, augment.face_window(example.head, rng))
+        elif happens(0.06):  # at the picture's edge
+            augment.pad_outside(crop, wider, augment.edge_window(square_box(square), rng))
+        offset = augment.offset_of(example.head, patch)
+        return {"crop": crop, "pose": example.pose, "error": example.pose_error, "offset": offset}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    examples: Examples
+    share: float  # of the samples
+    weights: np.ndarray | None = None  # of its examples among themselves; by default equal
+    present: bool = True  # false for boxes that hold no person, or no head
+
+    @property
+    def chances(self) -> np.ndarray:
+        weights = np.ones(len(self.examples)) if self.weights is None else self.weights
+        return self.share * weights / weights.sum()
 
 
 class Batches:
-    """Draws from several sources, each with its share and with a weight for each example."""
+    """Draws from several sources. An empty source is passed over."""
 
-    def __init__(
-        self,
-        sampler: Sampler,
-        sources: Sequence[tuple[Examples, float, np.ndarray]],
-        empty_box: Callable[[np.random.Generator], Examples],
-    ) -> None:
-        self.sampler, self.empty_box = sampler, empty_box
-        self.examples = Examples.joined([examples for examples, _, _ in sources])
-        chances = np.concatenate([share * weights / weights.sum() for _, share, weights in sources])
-        self.cumulative = np.cumsum(chances) / chances.sum()
+    def __init__(self, sampler: Sampler, sources: Sequence[Source]) -> None:
+        sources = [source for source in sources if len(source.examples)]
+        self._sampler = sampler
+        self._examples = Examples.joined([source.examples for source in sources])
+        self._present = np.concatenate([[one.present] * len(one.examples) for one in sources])
+        chances = np.concatenate([source.chances for source in sources])
+        self._cumulative = np.cumsum(chances) / chances.sum()
 
     def draw(self, rng: np.random.Generator, size: int) -> Batch:
-        rows = np.searchsorted(self.cumulative, rng.random(size))
-        present, samples = rng.random(size) > EMPTY_SHARE, []
-        for row, someone in zip(rows, present):
-            sample = self.sampler(self.examples[row] if someone else self.empty_box(rng), rng)
-            unknown = {name: value * np.nan for name, value in sample.items() if name != "crop"}
-            samples.append(sample if someone else sample | unknown)
+        rows, samples = np.searchsorted(self._cumulative[:-1], rng.random(size)), []
+        for row in rows:
+            sample = self._sampler(self._examples[row], rng)
+            if not self._present[row]:
+                sample |= {name: value * np.nan for name, value in sample.items() if name != "crop"}
+            samples.append(sample)
         arrays = {name: np.array([sample[name] for sample in samples]) for name in samples[0]}
-        return {
-            name: torch.from_numpy(array).float()
-            for name, array in (arrays | {"present": present}).items()
-        }
+        arrays["present"] = self._present[rows]
+        return {name: torch.from_numpy(array).float() for name, array in arrays.items()}

@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 
 import torch
 from torch import nn
 from torch.nn import functional
 
-from head_body_pose.features.network import HEAD_SIZE_UNIT
-from head_body_pose.training.networks.architecture import BodyNetwork, HeadNetwork
+from head_body_pose.models.manifest import NetworkFile
+from head_body_pose.training.networks.architecture import (
+    BIN_YAWS,
+    HARMONICS,
+    HEAD_SIZE_UNIT,
+    PRESENT_BIAS,
+    BodyNetwork,
+    HeadNetwork,
+)
 
 # The predictions lead the embedding, scaled to outweigh the hidden layer in distances.
 PREDICTION_SCALE, HIDDEN_SCALE = 1.0, 0.12
+HYPOTHESIS_REACH, RIVAL_FROM = math.radians(37), math.radians(77)
 
 
-def _head_cells(maps: torch.Tensor) -> torch.Tensor:
+def head_cells(maps: torch.Tensor) -> torch.Tensor:
     """(N, cells, 4): a square and a score, pooled over each peak's neighbours; 0 off the peaks."""
     rows, columns = maps.shape[2:]
     chance = maps[:, :1].flatten(2).softmax(2).reshape_as(maps[:, :1])
@@ -30,6 +39,14 @@ def _head_cells(maps: torch.Tensor) -> torch.Tensor:
         .flatten(2)
         .transpose(1, 2)
     )
+
+
+def _rivals(chances: torch.Tensor) -> torch.Tensor:
+    """(N, 2): the first harmonic of the bins that are far from the likeliest hypothesis."""
+    closeness = torch.cos(BIN_YAWS[:, None] - BIN_YAWS)
+    likeliest = (chances @ (closeness > math.cos(HYPOTHESIS_REACH)).float()).argmax(1)
+    far = (closeness < math.cos(RIVAL_FROM)).float()[likeliest]
+    return (chances * far) @ HARMONICS[:, :2]
 
 
 class _Decoded(nn.Module):
@@ -47,20 +64,31 @@ class _Decoded(nn.Module):
         )
         circular_variance = 1.001 - harmonics[:, :2].square().sum(1, keepdim=True).sqrt()
         doubts = torch.cat([outputs["log_error"], circular_variance.log()], 1)
-        presence = (outputs["present"][:, 0] + 3).sigmoid()
+        presence = (outputs["present"][:, 0] + PRESENT_BIAS).sigmoid()
         return (
             vectors,
             doubts,
             presence,
-            *([_head_cells(outputs["heads"])] if "heads" in outputs else []),
+            _rivals(outputs["yaw"].softmax(1)),
+            *([head_cells(outputs["heads"])] if "heads" in outputs else []),
         )
 
 
-def export(network: BodyNetwork | HeadNetwork, path: Path) -> None:
-    decoded = _Decoded(network).eval()
-    crops = torch.zeros((2, *network.size[::-1], 3), dtype=torch.uint8)
-    names = ["vectors", "doubts", "presence", "cells"][: len(decoded(crops))]
-    write_onnx(decoded, crops, {name: {0: "people"} for name in ["crops", *names]}, path)
+def listing_of(kind: type[BodyNetwork | HeadNetwork]) -> NetworkFile:
+    """The network's entry in a manifest."""
+    name, further = ("body", ["cells"]) if kind is BodyNetwork else ("head", [])
+    outputs = ["vectors", "doubts", "presence", "rivals", *further]
+    return NetworkFile(f"{name}.onnx", *kind.size, kind.margin, outputs)
+
+
+def export(network: BodyNetwork | HeadNetwork, folder: Path) -> Path:
+    """Write the network into `folder`, and give its file."""
+    listing = listing_of(type(network))
+    crops = torch.zeros((2, listing.height, listing.width, 3), dtype=torch.uint8)
+    free_axes = {name: {0: "people"} for name in ["crops", *listing.outputs]}
+    folder.mkdir(parents=True, exist_ok=True)
+    write_onnx(_Decoded(network), crops, free_axes, folder / listing.file)
+    return folder / listing.file
 
 
 def write_onnx(

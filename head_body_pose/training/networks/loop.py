@@ -2,23 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 import torch
 from torch import nn
-from tqdm import trange
+from torch.utils.data import DataLoader
+from tqdm import tqdm
 
-from head_body_pose.training.networks.architecture import Outputs
+from head_body_pose.training.networks.architecture import DEVICE, Outputs
 from head_body_pose.training.networks.batches import Batch
+from head_body_pose.training.scales import Schedule
 
-CHECKPOINT_EVERY = 500
+CHECKPOINTS = 25  # in a run
+WARM_UP, COOL_DOWN = 0.03, 0.7  # shares of the steps over which the learning rate rises and falls
+# Weights that learn together, and their learning rate as a multiple of the schedule's.
+Group = tuple[list[nn.Parameter], float]
 
 
 class Batches(Protocol):
     def draw(self, rng: np.random.Generator, size: int) -> Batch: ...
+
+
+@dataclass(frozen=True)
+class _Steps:
+    """Each step's batch, as a data set that several processes can draw from."""
+
+    batches: Batches
+    size: int
+    seed: int
+
+    def __getitem__(self, step: int) -> Batch:
+        return self.batches.draw(np.random.default_rng([self.seed, step]), self.size)
 
 
 def fit_network(
@@ -26,40 +45,47 @@ def fit_network(
     loss_of: Callable[[Outputs, Batch], torch.Tensor],
     batches: Batches,
     checkpoint: Path,
-    steps: int,
-    batch_size: int,
-    rate: float,
+    schedule: Schedule,
     seed: int,
+    groups: Sequence[Group] = (),
 ) -> None:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    """Train in place, on a GPU if there is one. By default all weights are one group."""
+    network.to(DEVICE, memory_format=torch.channels_last).train()
     weights = [weight for weight in network.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, weight_decay=0.03, fused=True)
-    start = 0
+    optimiser = torch.optim.AdamW(
+        [{"params": own, "pace": pace} for own, pace in groups or [(weights, 1.0)]],
+        weight_decay=0.03,
+        fused=True,
+    )
+    start, steps = 0, schedule.steps
     if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=device)
+        saved = torch.load(checkpoint, map_location=DEVICE)
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         start = saved["step"]
 
-    total = 0.0
-    progress = trange(start, steps, desc=checkpoint.stem, mininterval=30)
-    for step in progress:
-        rng = np.random.default_rng([seed, step])
-        torch.manual_seed(int(rng.integers(2**31)))
-        batch = {name: part.to(device) for name, part in batches.draw(rng, batch_size).items()}
-        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 200, 1, 1.4 * (1 - step / steps))
-        with torch.autocast(device, torch.bfloat16):
+    # Without a GPU, the cores are better spent on the network itself.
+    workers = (os.cpu_count() or 1) - 1 if DEVICE == "cuda" else 0
+    dataset = _Steps(batches, schedule.batch_size, seed)
+    loader = DataLoader(dataset, None, sampler=range(start, steps), num_workers=workers)
+    progress, losses = tqdm(loader, checkpoint.stem, mininterval=30), []
+    for step, drawn in enumerate(progress, start):
+        torch.manual_seed(seed * steps + step)
+        batch = {name: part.to(DEVICE) for name, part in drawn.items()}
+        level = min((step + 1) / (WARM_UP * steps), 1, (1 - step / steps) / COOL_DOWN)
+        for group in optimiser.param_groups:
+            group["lr"] = schedule.rate * level * group["pace"]
+        with torch.autocast(DEVICE, torch.bfloat16):
             outputs = network(batch["crop"])
         loss = loss_of(outputs, batch)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(weights, 5.0, foreach=True)
         optimiser.step()
-        total += loss.item()
-        if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
-            progress.set_postfix(loss=total / CHECKPOINT_EVERY)
-            total = 0.0
+        losses.append(loss.item())
+        if len(losses) >= steps / CHECKPOINTS or step + 1 == steps:
+            progress.set_postfix(loss=np.mean(losses))
+            losses.clear()
             state = {
                 "network": network.state_dict(),
                 "optimiser": optimiser.state_dict(),

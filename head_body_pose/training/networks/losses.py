@@ -6,8 +6,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from head_body_pose.features.network import HEAD_SIZE_UNIT
-from head_body_pose.training.networks.architecture import BIN_YAWS, Outputs
+from head_body_pose.training.networks.architecture import (
+    BIN_YAWS,
+    ERROR_BIAS,
+    HEAD_SIZE_UNIT,
+    PRESENT_BIAS,
+    Outputs,
+)
 from head_body_pose.training.networks.batches import Batch
 
 TRUSTED_ERROR = np.radians(12)  # a label that is this rough counts half
@@ -39,10 +44,10 @@ def _doubt_loss(
     outputs: Outputs, batch: Batch, miss: torch.Tensor, trust: torch.Tensor
 ) -> torch.Tensor:
     """Teaches the expected error, as a Laplace scale, and whether anyone is there."""
-    log_error = outputs["log_error"] - 1.5
+    log_error = outputs["log_error"] + ERROR_BIAS
     laplace = (trust * (miss / log_error.exp() + log_error)).mean()
     presence = functional.binary_cross_entropy_with_logits(
-        outputs["present"][:, 0] + 3, batch["present"]
+        outputs["present"][:, 0] + PRESENT_BIAS, batch["present"]
     )
     return 0.2 * laplace + presence
 
@@ -76,6 +81,9 @@ def body_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
     head, maps = batch["head"], outputs["heads"]
     offsets, flat = _from_cells(maps, head[:, :2]), maps.flatten(2)
     place, near = _place_loss(flat[:, 0], offsets, (head[:, :2].abs() < 0.5).all(-1))
+    # With the head out of the crop no cell should stand out, so that every candidate scores low.
+    outside = (head[:, :2].abs() > 0.5).any(-1)
+    place = place - (outside * flat[:, 0].log_softmax(-1).mean(-1)).mean()
     size = (flat[:, 3] - (head[:, 2:].nan_to_num(1.0) / HEAD_SIZE_UNIT).log()).abs()
     square = (near * ((flat[:, 1:3] - offsets).abs().sum(1) + 3 * size)).sum(1).mean()
     return yaw + doubt + 0.7 * keypoints + 0.6 * place + 1.0 * square

@@ -16,7 +16,8 @@ from onnxruntime import quantization
 # The read-outs, and the decoding after them, keep their precision.
 INNER = re.compile(r"/(stem|stages|laterals|mixers|decoder|heads\.\d\.0)")
 EVENING = 0.5  # the power of a channel's range that is moved into the weights
-_KEEPS_SCALE = ("Relu", "Add")
+RESTORED = "_restored_"  # in the name of a node that undoes the evening out
+_KEEPS_SCALE = ("Relu", "Add", "QuantizeLinear", "DequantizeLinear")
 
 
 class _Examples(quantization.CalibrationDataReader):
@@ -39,18 +40,25 @@ def _channel_ranges(model: Any, names: list[str], batches: Sequence[np.ndarray])
     return {name: np.mean(seen, axis=0) for name, seen in zip(names, zip(*ranges))}
 
 
+def streams_of(graph: Any) -> dict[str, set[str]]:
+    """For each inner map, its stream: the maps that must share their channels' scales."""
+    streams: dict[str, set[str]] = {}
+    for node in graph.node:
+        joined = [streams[name] for name in node.input if name in streams]
+        starts = node.op_type == "Conv"
+        if INNER.search(node.name) and (starts or (joined and node.op_type in _KEEPS_SCALE)):
+            stream = {node.output[0]}.union(*([] if starts else joined))
+            streams.update(dict.fromkeys(stream, stream))
+    return streams
+
+
 def _even_out(model: Any, batches: Sequence[np.ndarray]) -> None:
     """Rescale channels to like ranges, which changes no result.
 
     A map's channels share 256 levels, and a few of MobileNet's are far larger than the rest.
     """
-    graph, streams = model.graph, dict[str, set[str]]()
+    graph, streams = model.graph, streams_of(model.graph)
     inner = [node for node in graph.node if INNER.search(node.name)]
-    for node in inner:  # a stream is the maps that must share their channels' scales
-        if node.op_type == "Conv" or node.op_type in _KEEPS_SCALE:
-            joined = [] if node.op_type == "Conv" else [streams[name] for name in node.input]
-            stream = {node.output[0]}.union(*joined)
-            streams.update(dict.fromkeys(stream, stream))
     rectified = {node.input[0] for node in inner if node.op_type == "Relu"}
     ranges = _channel_ranges(model, sorted(streams.keys() - rectified), batches)
     scales = {}
@@ -75,7 +83,7 @@ def _even_out(model: Any, batches: Sequence[np.ndarray]) -> None:
         elif node.output[0] not in scales:  # anything else gets the maps as they were
             for slot, name in enumerate(node.input):
                 if name in scales:
-                    node.input[slot] = restored = f"{node.name}_restored_{slot}".replace("/", "_")
+                    node.input[slot] = restored = f"{node.name}{RESTORED}{slot}".replace("/", "_")
                     factor = numpy_helper.from_array(scales[name][:, None, None], f"{restored}_by")
                     graph.initializer.append(factor)
                     undo = helper.make_node("Mul", [name, factor.name], [restored], restored)

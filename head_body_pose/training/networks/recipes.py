@@ -1,75 +1,149 @@
-"""What each network learns from, and for how long. Each round restarts the learning rate."""
+"""What the teachers and the students learn from."""
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
+from torch import nn
 
-from head_body_pose.geometry.boxes import size_of
-from head_body_pose.training.augmentation import no_head, nobody
+from head_body_pose.geometry.boxes import size_of, square_of
+from head_body_pose.training import negatives
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples
 from head_body_pose.training.networks.architecture import BodyNetwork, HeadNetwork
-from head_body_pose.training.networks.batches import Batches, body_sample, head_sample
+from head_body_pose.training.networks.batches import Batches, BodySampler, HeadSampler, Source
 from head_body_pose.training.networks.loop import fit_network
 from head_body_pose.training.networks.losses import body_loss, head_loss
+from head_body_pose.training.networks.warm_start import load_onnx
+from head_body_pose.training.photographs import Photograph
 
-Source = tuple[Examples, float, np.ndarray]
+TEACHER_HARSHNESS = 0.4
+SMALLEST_HEAD = 9  # pixels
 
 
-def _evenly(examples: Examples, share: float) -> Source:
-    return examples, share, np.ones(len(examples))
+def balance(yaw: np.ndarray) -> np.ndarray:
+    """Photographs favour people who face the camera; a robot sees every side alike."""
+    sector = np.minimum(np.abs(np.nan_to_num(yaw)) // (np.pi / 8), 7).astype(int)
+    return np.bincount(sector)[sector] ** -0.7
 
 
-def train_body(corpus: Corpus, seed: int) -> BodyNetwork:
-    """Each later round adds real people, labelled with the help of the round before."""
-    parts = corpus.coco(), corpus.rendered("bodies"), corpus.prima()
-    coco, rendered, prima = (part.split(validation=False) for part in parts)
-    width, height = size_of(coco.box).T
-    # COCO has mostly people who face the camera, and few pedestrians.
-    weights = (1 + (np.abs(coco.body_yaw) > 1.0)) * (1 + (height > 1.8 * width))
-    weights = weights / (1 + 8 * coco.body_error**2)
+def _bodies(people: Examples, share: float) -> Source:
+    width, height = size_of(people.box).T
+    trust = np.where(np.isfinite(people.body_yaw), 1 / (1 + 8 * people.body_error**2), 1)
+    return Source(people, share, balance(people.body_yaw) * (1 + (height > 1.8 * width)) * trust)
+
+
+def _heads(people: Examples, share: float) -> Source:
+    tilted = 1 + np.abs(people.pose[:, 1:]).sum(1)
+    size = np.sqrt(people.head[:, 2].clip(max=64))
+    return Source(people, share, balance(people.pose[:, 0]) ** 0.7 * size * tilted)
+
+
+def _training(corpus: Corpus, name: str, make: Callable[[], Examples], heads: bool) -> Examples:
+    def usable() -> Examples:
+        examples = make()
+        return examples[examples.head[:, 2] > SMALLEST_HEAD] if heads else examples
+
+    return corpus.cut_out(name, usable, heads).split(validation=False)
+
+
+def _nobody(photographs: Sequence[Photograph]) -> Examples:
+    return negatives.nobody(photographs, np.random.default_rng(0))
+
+
+def _head_sources(corpus: Corpus, photographs: Sequence[Photograph]) -> list[Source]:
+    """All but the taught ones. Their shares add up to one."""
+
+    def things() -> Examples:
+        boxes = _nobody(photographs)[::4]
+        return Examples.of(boxes.images, boxes.group, head=square_of(boxes.box))
+
+    def limbs() -> Examples:
+        return negatives.headless(corpus.coco(), np.random.default_rng(0))
+
+    faces = corpus.fairface().split(validation=False)
+    return [
+        _heads(_training(corpus, "coco", corpus.coco, heads=True), 0.3),
+        Source(faces, 0.2, 0.2 + np.hypot(faces.pose[:, 0], faces.pose[:, 1] - 0.1)),
+        Source(corpus.rendered("heads").split(validation=False), 0.38),
+        # Heads cut from whole figures are as small and as blurred as a distant person's.
+        Source(corpus.rendered("bodies").split(validation=False), 0.06),
+        Source(_training(corpus, "limbs", limbs, heads=True), 0.04, present=False),
+        Source(_training(corpus, "things", things, heads=True), 0.02, present=False),
+    ]
+
+
+def train_teacher(
+    corpus: Corpus, photographs: Sequence[Photograph], heads: bool, seed: int
+) -> nn.Module:
+    """On renders, and on the people whom keypoints or the face mesh label."""
+    from head_body_pose.training.networks.teacher import Teacher
+
     torch.manual_seed(seed)
-    network = BodyNetwork()
+    scale = corpus.scale.head_teacher if heads else corpus.scale.body_teacher
+    teacher = Teacher(scale, heads)
+    if heads:
+        sampler = HeadSampler(teacher.size, teacher.margin, TEACHER_HARSHNESS)
+        batches, loss = Batches(sampler, _head_sources(corpus, photographs)), head_loss
+    else:
+        sources = [
+            _bodies(_training(corpus, "coco", corpus.coco, heads=False), 0.56),
+            Source(corpus.rendered("bodies").split(validation=False), 0.44),
+        ]
+        batches, loss = Batches(BodySampler(teacher.size, TEACHER_HARSHNESS), sources), body_loss
+    checkpoint = corpus.work / f"{'head' if heads else 'body'}_teacher.pt"
+    fit_network(teacher, loss, batches, checkpoint, scale.schedule, seed, teacher.groups())
+    return teacher
 
-    def fit(number: int, steps: int, rate: float, *sources: Source) -> None:
-        batches = Batches(body_sample, [*sources, _evenly(prima, 0.02)], partial(nobody, coco))
-        checkpoint = corpus.work / f"body_{number}.pt"
-        fit_network(network, body_loss, batches, checkpoint, steps, 32, rate, 2 * seed + number - 1)
 
-    fit(1, 28_000, 1.5e-3, (coco, 0.49, weights), _evenly(rendered, 0.49))
-    if len(taught := corpus.taught(network)):
-        street = 1 + np.array(["96X160H96" in path for path in taught.images])
-        fit(2, 11_000, 7e-4, (coco, 0.38, weights), _evenly(rendered, 0.4), (taught, 0.2, street))
-        athletes = corpus.athletes(network)
-        extra = [(taught, 0.17, street), *([_evenly(athletes, 0.13)] if len(athletes) else [])]
-        fit(3, 13_000, 7e-4, (coco, 0.43, weights), _evenly(rendered, 0.25), *extra)
+def new_student(
+    corpus: Corpus, heads: bool, start: Path | None, seed: int
+) -> BodyNetwork | HeadNetwork:
+    """With the weights of the folder of models `start`, or else with ImageNet's."""
+    torch.manual_seed(seed)
+    network = (HeadNetwork if heads else BodyNetwork)(pretrained=not start)
+    if start:
+        typical = Source(_training(corpus, "coco", corpus.coco, heads), 1.0)
+        crops = Batches(sampler_for(network), [typical]).draw(np.random.default_rng(seed), 256)
+        load_onnx(network, start / "network" / f"{'head' if heads else 'body'}.onnx", crops["crop"])
     return network
 
 
-def train_head(corpus: Corpus, seed: int) -> HeadNetwork:
-    """Later rounds have more of Prima, which has the only real heads at steep angles."""
-    parts = corpus.coco(), corpus.rendered("heads"), corpus.fairface(), corpus.prima()
-    coco, rendered, faces, prima = (part.split(validation=False) for part in parts)
-    heads = coco[coco.head[:, 2] > 9]
-    head_weights = np.sqrt(heads.head[:, 2].clip(max=64)) * (1 + (np.abs(heads.pose[:, 0]) > 1.2))
-    face_weights = 0.2 + np.hypot(faces.pose[:, 0], faces.pose[:, 1] - 0.1)
-    torch.manual_seed(seed)
-    network = HeadNetwork()
+def sampler_for(network: BodyNetwork | HeadNetwork) -> BodySampler | HeadSampler:
+    if isinstance(network, HeadNetwork):
+        return HeadSampler(network.size, network.margin)
+    return BodySampler(network.size)
 
-    def fit(number: int, steps: int, rate: float, *sources: Source) -> None:
-        real = [(heads, 0.31, head_weights), (faces, 0.18, face_weights)]
-        batches = Batches(head_sample, [*real, *sources], partial(no_head, coco))
-        checkpoint = corpus.work / f"head_{number}.pt"
-        fit_network(network, head_loss, batches, checkpoint, steps, 48, rate, 2 * seed + number - 1)
 
-    fit(1, 24_000, 1.5e-3, _evenly(rendered, 0.42), _evenly(prima, 0.09))
-    # Heads cut from whole figures are as small and as blurred as a distant person's.
-    figures = corpus.rendered("bodies").split(validation=False)
-    sources = _evenly(rendered, 0.3), _evenly(figures, 0.1), _evenly(prima, 0.17)
-    fit(2, 10_000, 8e-4, *sources)
-    fit(3, 3_500, 3e-4, *sources)
-    fit(4, 10_000, 6e-4, *sources)
-    return network
+def body_batches(
+    corpus: Corpus, photographs: Sequence[Photograph], taught: Callable[[], Examples]
+) -> Batches:
+    nobody = _training(corpus, "nobody", lambda: _nobody(photographs), heads=False)
+    sources = [
+        _bodies(_training(corpus, "taught", taught, heads=False), 0.6),
+        _bodies(_training(corpus, "coco", corpus.coco, heads=False), 0.13),
+        Source(corpus.rendered("bodies").split(validation=False), 0.19),
+        Source(nobody, 0.08, present=False),
+    ]
+    return Batches(BodySampler(BodyNetwork.size), sources)
+
+
+def head_batches(
+    corpus: Corpus, photographs: Sequence[Photograph], taught: Callable[[], Examples]
+) -> Batches:
+    def posed() -> Examples:
+        people = taught()
+        return people[np.isfinite(people.pose[:, 0])]
+
+    def limbs() -> Examples:
+        return negatives.headless(taught(), np.random.default_rng(0))
+
+    sources = [
+        *_head_sources(corpus, photographs),
+        _heads(_training(corpus, "taught", posed, heads=True), 1.1),
+        Source(_training(corpus, "taught_limbs", limbs, heads=True), 0.12, present=False),
+    ]
+    return Batches(HeadSampler(HeadNetwork.size, HeadNetwork.margin), sources)

@@ -1,72 +1,41 @@
-"""What the person detector learns from, and for how long."""
+"""What the person detector learns from."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
-import torch
 
-from head_body_pose.geometry.boxes import intersection, iou, size_of
-from head_body_pose.training import sources
-from head_body_pose.training.corpus import Corpus
-from head_body_pose.training.examples import VALIDATION_EVERY, read_next_image
-from head_body_pose.training.networks.loop import fit_network
-from head_body_pose.training.people.network import PeopleNetwork, people_loss
-from head_body_pose.training.people.scenes import Cutout, Photograph, Scenes
+from head_body_pose.geometry.boxes import centre_of, intersection, size_of
+from head_body_pose.geometry.crops import Patch
+from head_body_pose.training.corpus import FACE_SIDE, Corpus
+from head_body_pose.training.examples import read_image
+from head_body_pose.training.people.scenes import Cutout, Scenes
+from head_body_pose.training.photographs import CROP_SOURCE, EMPTY_SOURCE, Photograph
 
-SURE = 0.93  # the teacher's score from which a box is a label
-RENDERED_CUTOUTS = 2_500
-STEPS = 24_000
-
-
-def _completed(listed: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """A data set's boxes, and the teacher's where they show someone else."""
-    people = np.column_stack([listed, np.ones(len(listed))])
-    for *box, score in found[np.argsort(-found[:, 4])]:
-        if iou(np.array(box), people[:, :4]).max(initial=0) < 0.4:
-            within = intersection(np.array(box), people[:, :4]) / size_of(np.array(box)).prod()
-            people = np.vstack([people, [*box, score > SURE and within.max(initial=0) < 0.85]])
-    return people
+RENDERED_CUTOUTS, WALKERS = 2_000, 3_000
+# Shares of the views: with people, with things and no one, of empty rooms, and all face.
+SHARES = {"people": 0.76, "things": 0.13, "rooms": 0.07, "faces": 0.04}
+# A photograph of these counts double: its boxes are its authors', or its people are rare ones.
+FAVOURED = ("coco", "wheelchair")
 
 
-def photographs(corpus: Corpus, validation: bool) -> list[Photograph]:
-    coco = sources.read_coco(corpus.data / "coco")
-    streets = sorted(str(path.resolve()) for path in corpus.extra.rglob("PNGImages/*.png"))
-    images = [*sorted(set(coco.images)), *streets]
-    if not (kept := corpus.work / "found_people.npy").exists():
-        from head_body_pose.training.people.teacher import find_people
-
-        np.save(kept, find_people(images))
-    found = np.load(kept)
-    photos = [
-        Photograph(path, _completed(coco.box[coco.images == path], found[found[:, 0] == row, 1:]))
-        for row, path in enumerate(images)
-        if (row % VALIDATION_EVERY == 0) == validation
-    ]
-    return [photo for photo in photos if photo.people[:, 4].any()]
-
-
-def _masked(photo: Photograph) -> Iterator[Cutout]:
-    """Penn-Fudan's pedestrians, but for those of whom only a sliver shows."""
-    path = Path(photo.path)
-    masks = cv2.imread(str(path.parents[1] / "PedMasks" / f"{path.stem}_mask.png"), 0)
-    for number in range(1, masks.max() + 1):
-        alpha = cv2.inRange(masks, number, number)
-        x, y, width, height = cv2.boundingRect(alpha)
-        if height > 120 and np.count_nonzero(alpha) > 0.13 * height**2:
-            picture = np.dstack([read_next_image(photo.path), alpha])[y : y + height, x : x + width]
-            yield Cutout(picture.copy(), np.array([0.0, 0.0, width, height]))
-
-
-def _feathered(folder: Path) -> Iterator[Cutout]:
-    """INRIA's crops have no masks, so they fade out around the person."""
-    people, alpha = sources.read_inria(folder), np.zeros((160, 96), np.uint8)
-    alpha[26:136, 25:71] = 255
-    for path, box in zip(people.images, people.box):
-        yield Cutout(np.dstack([read_next_image(path), cv2.GaussianBlur(alpha, (0, 0), 3)]), box)
+def _walkers(photographs: Sequence[Photograph]) -> Iterator[Cutout]:
+    """Upright people who stand apart. They have no masks, so they fade out around their boxes."""
+    size, height = np.array([96, 160]), 130
+    for photo in photographs:
+        boxes = photo.people[:, :4]
+        sizes, covered = size_of(boxes), intersection(boxes[:, None], boxes).sum(1)
+        upright = (sizes[:, 1] > 2.3 * sizes[:, 0]) & (sizes[:, 1] > 90)
+        for box in boxes[upright & (covered < 1.1 * sizes.prod(1)) & (photo.people[:, 4] > 0)]:
+            step = size_of(box)[1] / height
+            own = (np.tile(size, 2) + np.r_[-size_of(box), size_of(box)] / step) / 2
+            (x1, y1, x2, y2), alpha = own.astype(int), np.zeros(size[::-1], np.uint8)
+            alpha[y1 - 4 : y2 + 4, x1:x2] = 255
+            picture = Patch(centre_of(box), np.diag(size * step)).cut(read_image(photo.path), *size)
+            yield Cutout(np.dstack([picture, cv2.GaussianBlur(alpha, (0, 0), 2.5)]), own)
 
 
 def _rendered(corpus: Corpus) -> Iterator[Cutout]:
@@ -75,8 +44,8 @@ def _rendered(corpus: Corpus) -> Iterator[Cutout]:
         from head_body_pose.training.rendering.stills import render_stills
 
         renderer, wardrobe = Renderer(corpus.bodies), corpus.wardrobe(validation=False)
-        partial = folder.with_suffix(".part")
-        render_stills(renderer, wardrobe, partial, RENDERED_CUTOUTS, 4, (128, 192), cut_out=True)
+        partial, count = folder.with_suffix(".part"), min(RENDERED_CUTOUTS, corpus.scale.renders)
+        render_stills(renderer, wardrobe, partial, count, 4, (128, 192), cut_out=True)
         partial.replace(folder)
     for path in sorted(folder.iterdir()):
         picture = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
@@ -85,16 +54,25 @@ def _rendered(corpus: Corpus) -> Iterator[Cutout]:
             yield Cutout(picture, np.array([x, y, x + width, y + height], float))
 
 
-def training_scenes(corpus: Corpus) -> Scenes:
-    photos = photographs(corpus, validation=False)
-    streets = [photo for photo in photos if "PNGImages" in photo.path]
-    masked = [cutout for photo in streets for cutout in _masked(photo)]
-    cutouts = [masked, list(_feathered(corpus.extra)), list(_rendered(corpus))]
-    return Scenes(photos + streets, cutouts)
+def _kind(photo: Photograph) -> str | None:
+    if photo.source in (EMPTY_SOURCE, "faces"):
+        return photo.source
+    if photo.people[:, 4].any():
+        return None if photo.source in (CROP_SOURCE, "prima") else "people"
+    return "things" if len(photo.things) and not len(photo.people) else None
 
 
-def train_people(scenes: Scenes, work: Path, seed: int) -> PeopleNetwork:
-    torch.manual_seed(seed)
-    network, checkpoint = PeopleNetwork(), work / "people.pt"
-    fit_network(network, people_loss, scenes, checkpoint, STEPS, 10, 9e-4, seed)
-    return network
+def training_scenes(corpus: Corpus, photographs: Sequence[Photograph]) -> Scenes:
+    """From the photographs that are not for validation, and from FairFace's faces."""
+    whole = np.array([[0.0, 0.0, FACE_SIDE, FACE_SIDE, 1.0]])
+    faces = [Photograph(path, "faces", whole) for path in corpus.fairface().split(False).images]
+    photos = [one for one in photographs if _kind(one) and not one.for_validation] + faces
+    kinds = [str(_kind(one)) for one in photos]
+    weights = np.array([1.0 + (one.source in FAVOURED) for one in photos])
+    totals: Counter[str] = Counter()
+    for kind, weight in zip(kinds, weights):
+        totals[kind] += weight
+    weights *= [SHARES[kind] / totals[kind] for kind in kinds]
+    shuffled = [photos[row] for row in np.random.default_rng(0).permutation(len(photos))]
+    walkers = [cutout for cutout, _ in zip(_walkers(shuffled), range(WALKERS))]
+    return Scenes(photos, weights, [walkers, walkers, list(_rendered(corpus))])

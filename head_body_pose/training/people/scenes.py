@@ -13,16 +13,12 @@ from head_body_pose.geometry.crops import Patch
 from head_body_pose.training.augmentation import degrade, redress
 from head_body_pose.training.examples import read_image
 from head_body_pose.training.networks.batches import Batch
+from head_body_pose.training.photographs import Photograph
 
 SHORTEST = 22  # pixels; a shorter person is neither wanted nor wrong
-MOST_PEOPLE, EMPTY_SHARE = 64, 0.22
+MOST_PEOPLE = 64
+LYING_SHARE = 0.05  # of the views, which are turned on their side
 SIDES, SIDE_SHARES = (224, 384), (0.7, 0.3)
-
-
-@dataclass(frozen=True, eq=False)
-class Photograph:
-    path: str
-    people: np.ndarray  # (N, 5) a box, and 1 if someone is surely there or 0 if perhaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +27,27 @@ class Cutout:
     box: np.ndarray
 
 
-def _part(photo: Photograph, size: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    """A view of `size` pixels that shows someone at a random height, and the people in it."""
-    image, people = read_image(photo.path), photo.people.copy()
-    limits, focus = np.array(image.shape[1::-1]), people[rng.choice(np.flatnonzero(people[:, 4]))]
+def _view(
+    people: np.ndarray, limits: np.ndarray, size: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The centre and extent of a part of a photograph that shows someone at a random height."""
+    if not people[:, 4].any() or (size_of(people[0, :4]) == limits).all():  # no one, or all face
+        extent = size * (limits / size).min() * rng.uniform(0.55, 1)
+        return rng.uniform(extent / 2, limits - extent / 2), extent
+    focus = people[rng.choice(np.flatnonzero(people[:, 4])), :4]
     height = np.exp(rng.uniform(np.log(max(40, size[1] / 5)), np.log(1.6 * size[1])))
-    step = np.clip(size_of(focus[:4]).max() / height, 0.55, 1.15 * (limits / size).max())
+    step = np.clip(size_of(focus).max() / height, 0.45, 1.15 * (limits / size).max())
     extent = size * step * np.exp(rng.normal(0, 0.05, 2))
-    centre = centre_of(focus[:4]) + extent * rng.uniform(-0.4, 0.4, 2)
-    if rng.random() < EMPTY_SHARE:  # every photograph has people, but many a robot's view has none
-        extent = size * (limits / size).min() * rng.uniform(0.35, 0.8)
-        centres = rng.uniform(extent / 2, limits - extent / 2, (16, 2))
-        views = np.hstack([centres - extent / 2, centres + extent / 2])
-        centre = centres[intersection(views[:, None], people[:, :4]).sum(1).argmin()]
-    centre = centre.clip(*np.sort([extent / 2, limits - extent / 2], axis=0))
-    patch = Patch(centre, np.diag(extent * (rng.choice([-1, 1]), 1)))
+    centre = centre_of(focus) + extent * rng.uniform(-0.4, 0.4, 2)
+    return centre.clip(*np.sort([extent / 2, limits - extent / 2], axis=0)), extent
+
+
+def _part(photo: Photograph, size: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """A view of `size` pixels, and the people in it."""
+    image, people, lying = read_image(photo.path), photo.people.copy(), rng.random() < LYING_SHARE
+    centre, extent = _view(people, np.array(image.shape[1::-1]), size[:: 1 - 2 * lying], rng)
+    axes = np.diag(extent * (rng.choice([-1, 1]), 1))
+    patch = Patch(centre, axes[:, ::-1] * (rng.choice([-1, 1]), 1) if lying else axes)
     corners = (patch.from_image(people[:, :4].reshape(-1, 2, 2)) + 0.5) * size
     people[:, :4] = np.sort(corners, axis=1).reshape(-1, 4)
     return patch.cut(image, *size), _clipped(people, size)
@@ -73,8 +75,11 @@ def _paste(canvas: np.ndarray, cutout: Cutout, height: float, centre: np.ndarray
 
 
 class Scenes:
-    def __init__(self, photographs: list[Photograph], cutouts: list[list[Cutout]]) -> None:
-        """Each list of `cutouts` is drawn from equally often."""
+    def __init__(
+        self, photographs: list[Photograph], weights: np.ndarray, cutouts: list[list[Cutout]]
+    ) -> None:
+        """Photographs are drawn by their `weights`, and each list of `cutouts` equally often."""
+        self._cumulative = np.cumsum(weights)[:-1] / weights.sum()
         self._photographs, self._cutouts = photographs, [kind for kind in cutouts if kind]
 
     def draw(self, rng: np.random.Generator, size: int) -> Batch:
@@ -91,12 +96,12 @@ class Scenes:
         edges = [0, side] if rng.random() < 0.55 else [0, int(side * rng.uniform(0.3, 0.7)), side]
         parts, found = [], []
         for left, right in zip(edges, edges[1:]):
-            photo = self._photographs[rng.integers(len(self._photographs))]
+            photo = self._photographs[np.searchsorted(self._cumulative, rng.random())]
             picture, people = _part(photo, np.array([right - left, side]), rng)
             parts.append(picture)
             found.append(people + np.array([left, 0, left, 0, 0]))
         canvas, people = np.hstack(parts), np.concatenate(found)
-        if rng.random() < 0.45:
+        if rng.random() < 0.35:
             people = self._add_crowd(canvas, people, rng)
         shrink = rng.uniform(0.5, 0.95) if rng.random() < 0.25 else 1.0
         return degrade(canvas, rng, shrink), people[:MOST_PEOPLE]

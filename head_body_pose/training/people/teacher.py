@@ -1,38 +1,78 @@
-"""Boxes for the people whom a data set leaves out, from a DETR that is too slow to ship."""
+"""Boxes of people and of other objects, from a DETR that is too slow to ship."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 import torch
+from torch import nn
 from tqdm import tqdm
 from transformers import DetrForObjectDetection
 
-from head_body_pose.training.examples import read_next_image
+from head_body_pose.training.examples import read_image
+from head_body_pose.training.sources import size_of_picture
 
 TEACHER, PERSON = "facebook/detr-resnet-50", 1
-LONGEST_SIDE = 544
-LOWEST_SCORE = 0.25
+LOWEST_PERSON_SCORE, LOWEST_OBJECT_SCORE = 0.25, 0.7
+# Pictures are stretched to the nearest of few shapes, so that they can share a batch.
+ASPECTS = np.array([0.5, 0.75, 1.0, 1.33, 1.7])
+BATCH = 8
+
+
+def _fold_normalisation(backbone: nn.Module) -> None:
+    """Each frozen batch normalisation goes into the convolution before it, which saves a third."""
+    for parent in list(backbone.modules()):
+        children = list(parent.named_children())
+        for (_, convolution), (name, norm) in zip(children, children[1:]):
+            if isinstance(convolution, nn.Conv2d) and hasattr(norm, "running_var"):
+                convolution.weight, convolution.bias = nn.utils.fusion.fuse_conv_bn_weights(
+                    convolution.weight,
+                    None,
+                    norm.running_mean,
+                    norm.running_var,
+                    1e-5,
+                    norm.weight,
+                    norm.bias,
+                )
+                setattr(parent, name, nn.Identity())
+
+
+def _batches(paths: Sequence[str], side: int) -> list[tuple[list[int], list[int]]]:
+    """The width and height of each batch, and which of the pictures are in it."""
+    by_aspect = defaultdict(list)
+    for row, path in enumerate(paths):
+        width, height = size_of_picture(path)
+        by_aspect[ASPECTS[np.abs(np.log(ASPECTS * height / width)).argmin()]].append(row)
+    return [
+        ([32 * round(side * aspect**power / 32) for power in (0.5, -0.5)], rows[at : at + BATCH])
+        for aspect, rows in by_aspect.items()
+        for at in range(0, len(rows), BATCH)
+    ]
 
 
 @torch.no_grad()
-def find_people(images: Iterable[str]) -> np.ndarray:
-    """(N, 6) rows: which of the images, a box in it, and the teacher's score."""
-    model = DetrForObjectDetection.from_pretrained(TEACHER, dtype=torch.bfloat16).eval()
-    model.to(memory_format=torch.channels_last)
-    rows = [np.zeros((0, 6))]
-    for index, path in enumerate(tqdm(images, "person teacher", mininterval=30)):
-        image = read_next_image(path)
-        size = np.array(image.shape[1::-1])
-        # Few distinct sizes, because each one makes the CPU's kernels anew.
-        seen = 32 * np.ceil(size * LONGEST_SIDE / size.max() / 32).astype(int)
-        picture = cv2.resize(image, seen.tolist(), interpolation=cv2.INTER_AREA)[None, ..., ::-1]
-        pixels = torch.tensor((picture - np.array([124, 116, 104], "f4")) / 58).permute(0, 3, 1, 2)
-        found = model(pixels.bfloat16())
-        scores = found.logits[0].float().softmax(1)[:, PERSON].numpy()
-        centres, extents = np.hsplit(found.pred_boxes[0].float().numpy() * np.tile(size, 2), 2)
-        table = [np.full(len(scores), index), centres - extents / 2, centres + extents / 2, scores]
-        rows.append(np.column_stack(table)[scores > LOWEST_SCORE])
-    return np.concatenate(rows)
+def find_objects(paths: Sequence[str], side: int) -> np.ndarray:
+    """(N, 7) rows: which picture, a box in it, the score, and 1 for a person or 0 for a thing."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    model = DetrForObjectDetection.from_pretrained(TEACHER).eval()
+    _fold_normalisation(model.model.backbone)
+    model.to(device, torch.bfloat16).to(memory_format=torch.channels_last)
+    found = [np.zeros((0, 7))]
+    for size, rows in tqdm(_batches(paths, side), "DETR", mininterval=30):
+        images = [read_image(paths[row]) for row in rows]
+        rgb = np.array([cv2.resize(image, size)[..., ::-1] for image in images])
+        pixels = (torch.tensor(rgb) - torch.tensor([124.0, 116.0, 104.0])) / 58
+        output = model(pixels.permute(0, 3, 1, 2).to(device, torch.bfloat16))
+        chances = output.logits.float().softmax(2)[..., :-1].cpu().numpy()
+        for row, image, chance, box in zip(rows, images, chances, output.pred_boxes.float().cpu()):
+            centres, extents = np.hsplit(box.numpy(), 2)
+            corners = np.hstack([centres - extents / 2, centres + extents / 2]).clip(0, 1)
+            corners *= np.tile(image.shape[1::-1], 2)
+            person = chance[:, PERSON] > LOWEST_PERSON_SCORE
+            score = np.where(person, chance[:, PERSON], chance.max(1))
+            table = np.column_stack([np.full(len(score), row), corners, score, person])
+            found.append(table[person | (score > LOWEST_OBJECT_SCORE)])
+    return np.concatenate(found)
