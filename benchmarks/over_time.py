@@ -14,7 +14,7 @@ from head_body_pose.settings import Settings
 
 ON, OFF = Settings(), Settings(adapt=False)
 FPS, TURN = 30, 90  # of the glance and head_turn scenes: their rate, and the frame of the movement
-SETTLED = 6.0  # degrees from where the estimate ends up: a tenth of the turn
+SETTLED = 0.2  # of the true turn
 
 
 def harm(scenes: dict[str, list[Recording]]) -> None:
@@ -51,8 +51,14 @@ def glance_kept(answers: Answers) -> float:
 
 
 def settling(answers: Answers) -> float:
-    yaws = answers.angles[TURN:, 1]
-    return 1000 / FPS * np.argmax(np.abs(yaws - yaws[FPS // 2 :].mean()) < SETTLED)
+    """Milliseconds until the estimate has made the true turn and keeps it; infinite if never."""
+    yaws, truth = answers.angles[:, 1], answers.truth[:, 1]
+    before = slice(TURN - FPS // 2, TURN - 1)
+    turn = truth[-1] - truth[before].mean()
+    turned = TURN - 1 + np.argmax(np.abs(truth[TURN - 1 :] - truth[before].mean()) > abs(turn) / 2)
+    near = np.abs(yaws[turned:] - yaws[before].mean() - turn) < SETTLED * abs(turn)
+    (kept,) = np.logical_and.accumulate(near[::-1])[::-1].nonzero()
+    return 1000 / FPS * kept[0] if len(kept) else np.inf
 
 
 def whole_track_share(recording: Recording) -> float:

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks import accuracy
+from benchmarks import accuracy, over_time
 from benchmarks.datasets import Answers, open_sequence
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
@@ -35,3 +35,10 @@ def test_errors_wrap_and_a_missing_answer_counts_90():
     assert Answers(truth, found, np.ones((3, 1))).error("body_yaw") == pytest.approx(
         (2 + 90 + 40) / 3
     )
+
+
+@pytest.mark.parametrize(("late", "milliseconds"), [(0, 0), (6, 200), (1000, np.inf)])
+def test_settling_is_timed_against_the_true_turn(late, milliseconds):
+    frames = np.arange(over_time.TURN + 45)[:, None].repeat(4, 1)
+    truth, found = (np.where(frames < over_time.TURN + by, -30.0, 30.0) for by in (0, late))
+    assert over_time.settling(Answers(truth, found, found)) == pytest.approx(milliseconds)

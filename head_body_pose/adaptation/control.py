@@ -49,7 +49,8 @@ class SceneControl:
         if theirs != own:
             raise InputError(
                 f"{path} was made with other models ({theirs[:12]}, not {own[:12]}); "
-                "use the same `features` and `models`, or adapt anew"
+                "adapt anew, or keep its `features` and give `--models` the folder that it was "
+                "made with. The changelog says how to get the models of an earlier release"
             )
         self._enabled_scene().reset(state)
 
