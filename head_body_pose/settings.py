@@ -115,6 +115,8 @@ class InputSettings(Checked):
 
 @dataclass(frozen=True)
 class NodeSettings(Checked):
+    """Of the nodes alone."""
+
     tracker: str = setting(
         "auto",
         "Whether people come from the tracks topic or our own tracker. With auto, from the topic "

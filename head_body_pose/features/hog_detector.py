@@ -28,6 +28,7 @@ class Level:
     placements: np.ndarray  # (rows, columns, 10) where it lies in the person's box
 
     def vector(self, row: int, column: int) -> np.ndarray:
+        """What the SVM sees of one window: its blocks, then its placement."""
         window = self.blocks[row : row + WINDOW - 1, column : column + WINDOW - 1]
         return np.append(window, self.placements[row, column])
 
@@ -76,9 +77,12 @@ def levels(image: np.ndarray, person: Patch) -> Iterator[Level]:
 
 @dataclass(frozen=True, eq=False)
 class HeadDetector:
+    """The SVM. The field's name is its file's key."""
+
     weights: np.ndarray  # for `Level.vector`
 
     def margins(self, level: Level) -> np.ndarray:
+        """(rows, columns): each window's signed distance from the SVM's boundary."""
         side = WINDOW - 1
         responses = level.blocks @ self.weights[:-PLACEMENT_TERMS].reshape(side * side, -1).T
         windows = sliding_window_view(

@@ -12,10 +12,13 @@ from head_body_pose.errors import InputError
 
 @dataclass(frozen=True)
 class Runtime:
+    """How networks are run."""
+
     threads: int = 1
     provider: str = "CPU"  # ONNX Runtime's name, with or without "ExecutionProvider"
 
     def open(self, path: Path) -> onnxruntime.InferenceSession:
+        """A session for an ONNX file, on the provider that was asked for and no other."""
         names = {
             name.removesuffix("ExecutionProvider"): name
             for name in onnxruntime.get_available_providers()

@@ -16,12 +16,14 @@ from head_body_pose.io.messages.outputs import Messages
 
 @cache
 def message_type(name: str) -> Any:
+    """The class of a type such as `sensor_msgs/msg/Image`."""
     module, _, kind = name.replace("/", ".").rpartition(".")
     return getattr(importlib.import_module(module), kind)
 
 
 @cache
 def is_installed(type_name: str) -> bool:
+    """Whether the type's package is sourced."""
     return importlib.util.find_spec(type_name.split("/")[0]) is not None
 
 

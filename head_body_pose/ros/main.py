@@ -51,16 +51,20 @@ def _spin(name: str, *stages: Stage) -> int:
 
 
 def combined() -> int:
+    """All stages in one node."""
     return _spin("head_body_pose", "heads", "orientations", "attention")
 
 
 def head_tracker() -> int:
+    """Images to head boxes."""
     return _spin("head_tracker", "heads")
 
 
 def orientation_estimator() -> int:
+    """Images and head boxes to orientations."""
     return _spin("orientation_estimator", "orientations")
 
 
 def attention() -> int:
+    """Orientations to attention."""
     return _spin("attention", "attention")

@@ -44,6 +44,7 @@ class BodySubscriptions:
         self._node, self._receive, self._subscriptions = node, receive, dict[str, Any]()
 
     def follow(self, tracked_topic: str, bodies: Sequence[str]) -> None:
+        """Subscribe to these bodies' regions, and to no others."""
         for body in self._subscriptions.keys() - set(bodies):
             self._node.destroy_subscription(self._subscriptions.pop(body))
         for body in bodies[: MAX_PEOPLE + 1]:
@@ -56,6 +57,7 @@ class BodySubscriptions:
                 )
 
     def close(self) -> None:
+        """Unsubscribe from all."""
         self.follow("", [])
 
 
@@ -81,6 +83,8 @@ class _Kind:
 
 
 class HumanPublishers:
+    """Faces, bodies, their TF frames and their gazes."""
+
     def __init__(self, node: Node) -> None:
         for needed in (types.IDS, types.TF):
             if not is_installed(needed):

@@ -18,6 +18,7 @@ from head_body_pose.adaptation.control import SceneControl
 def offer_scene_services(
     node: Node, scene: SceneControl, between_frames: AbstractContextManager[Any]
 ) -> None:
+    """Each acts inside `between_frames`, so that no frame sees half a change."""
     def answer(act: Callable[[Any], None], request: Any, response: Any) -> Any:
         try:
             with between_frames:

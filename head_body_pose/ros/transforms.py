@@ -24,7 +24,7 @@ QUALITIES = {
 }
 
 
-class _Unattended(ReentrantCallbackGroup):  # type: ignore[misc]
+class _Unattended(ReentrantCallbackGroup):
     """The executor leaves these subscriptions alone."""
 
     def can_execute(self, _: Any) -> bool:

@@ -27,9 +27,9 @@ from rosbags.typesys.msg import normalize_msgtype
 from head_body_pose.io.bags.records import Record, Topic
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 DAMAGE: tuple[type[Exception], ...] = (EOFError, KeyError, OSError, RuntimeError, ValueError)
 DAMAGE += (struct.error, sqlite3.Error, McapError, ReaderError, zstd.ZstdError)

@@ -23,6 +23,8 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 class Storage:
+    """Read by its index if that is whole, and otherwise salvaged."""
+
     def __init__(self, path: Path, cleanup: ExitStack, complain: Callable[[str], None]) -> None:
         self._name, self._path, self._suffix = path, path, storage_suffix(path)
         self._complain = complain
@@ -62,6 +64,7 @@ class Storage:
             self._complain(f"{self._name} is cut short or damaged after {count} messages")
 
     def records(self, names: Collection[str]) -> Iterator[Record]:
+        """The messages on these topics, decompressed."""
         for record in self._indexed(names) if self._whole else self._salvaged():
             if record.topic.name in names:
                 yield self._unpacked(record)

@@ -11,6 +11,7 @@ from head_body_pose.io.messages.placement import add_transforms
 
 
 def tf_topics(bag: Bag) -> list[str]:
+    """Those of any namespace, static or not."""
     return bag.topics([types.TF, types.OLD_TF])
 
 

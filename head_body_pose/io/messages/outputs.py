@@ -25,6 +25,8 @@ Builder = Callable[..., Any]  # a message from its type, such as `std_msgs/msg/H
 
 
 class Messages:
+    """Builds rclpy's messages or rosbags', as `build` does."""
+
     def __init__(self, build: Builder) -> None:
         self.build = build
 
@@ -32,10 +34,12 @@ class Messages:
         return self.build(f"head_body_pose_msgs/msg/{name}", **fields)
 
     def geometry(self, name: str, values: Iterable[float] | None) -> Any:
+        """A Point, Vector3 or Quaternion. None gives three zeros."""
         fields = dict(zip("xyzw", [0.0] * 3 if values is None else map(float, values)))
         return self.build(f"geometry_msgs/msg/{name}", **fields)
 
     def header(self, nanoseconds: int, frame: str) -> Any:
+        """With the stamp in nanoseconds."""
         sec, nanosec = divmod(nanoseconds, 10**9)
         stamp = self.build("builtin_interfaces/msg/Time", sec=sec, nanosec=nanosec)
         return self.build("std_msgs/msg/Header", stamp=stamp, frame_id=frame)
@@ -45,9 +49,11 @@ class Messages:
         return self.header(nanoseconds_of(message), message.header.frame_id)
 
     def camera_header(self, origin: Origin) -> Any:
+        """That of the frame's image."""
         return self.header(origin.nanoseconds, origin.placement.camera_frame)
 
     def transform(self, matrix: np.ndarray) -> Any:
+        """A Transform from a 4x4 matrix."""
         return self.build(
             "geometry_msgs/msg/Transform",
             translation=self.geometry("Vector3", matrix[:3, 3]),
@@ -55,6 +61,7 @@ class Messages:
         )
 
     def link(self, nanoseconds: int, parent: str, child: str, matrix: np.ndarray) -> Any:
+        """A TransformStamped from a 4x4 parent_from_child."""
         return self.build(
             "geometry_msgs/msg/TransformStamped",
             header=self.header(nanoseconds, parent),
@@ -63,6 +70,7 @@ class Messages:
         )
 
     def image(self, header: Any, image: np.ndarray) -> Any:
+        """An Image from 8-bit BGR."""
         height, width = image.shape[:2]
         return self.build(
             "sensor_msgs/msg/Image",
@@ -95,10 +103,12 @@ class Messages:
         )
 
     def person_tracks(self, header: Any, tracks: list[Track]) -> Any:
+        """A PersonTracks, with positions and velocities in the optical frame."""
         people = [self._person_track(track) for track in tracks]
         return self._own("PersonTracks", header=header, spatial_frame="", tracks=people)
 
     def head_boxes(self, origin: Origin, heads: list[HeadBox]) -> Any:
+        """A HeadBoxes."""
         boxes = [
             self._own(
                 "HeadBox",
@@ -113,6 +123,7 @@ class Messages:
         return self._own("HeadBoxes", header=header, spatial_frame="", heads=boxes)
 
     def orientations(self, result: Result) -> Any:
+        """An Orientations, in the frame that the result's origin names."""
         placement, (height, width) = result.frame.origin.placement, result.frame.image.shape[:2]
         camera = placement.camera_pose or LEVEL_POSE
         return self._own(
@@ -164,6 +175,7 @@ class Messages:
         )
 
     def attention(self, orientations: Any, attention: Attention, placement: Placement) -> Any:
+        """An Attention, with the header and the people of its `orientations` message."""
         rows = zip(attention.probabilities, attention.foci, attention.dwells)
         groups = [
             self._own(
