@@ -183,6 +183,25 @@ def test_a_reader_of_the_message_can_tell_that_the_pose_was_a_guess(portrait, ta
     np.testing.assert_allclose(person.position_covariance, expected, atol=1e-6)
 
 
+def test_a_world_that_appears_late_moves_no_one(portrait):
+    robot, results = Robot(portrait), []
+    for tenth in range(100, 125):
+        if tenth >= 110:
+            robot.report(tenth / 10, -36.0)
+        results.append(robot.see(tenth / 10, 3.0)[0])
+    assert results[-1].people[0].head_position[0] < results[0].people[0].head_position[0] - 2
+    assert [event.started for event in events_of(results)] == [True]
+    assert not events_of(results, "approaching")
+
+
+def test_a_robot_that_drives_on_under_frozen_stamps_is_not_approached(portrait):
+    robot = Robot(portrait)
+    robot.report(10.0, 0.0)
+    results = [robot.see(10.0, tenth / 10, arrival=tenth / 10)[0] for tenth in range(20)]
+    assert events_of(results, "facing")
+    assert not events_of(results, "approaching")
+
+
 def test_someone_who_does_walk_up_approaches(portrait):
     robot, results = Robot(portrait), []
     for tenth in range(100, 115):

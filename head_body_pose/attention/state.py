@@ -55,7 +55,9 @@ class AttentionState:
         if world.frame != self._trail_frame:
             trail.clear()
             self._trail_frame = world.frame
-        if world.measured and not np.isnan(people.head_headings[row]):
+        # A wrong stamp gives the robot's pose at another time.
+        measured = world.measured and not world.tick.problem
+        if measured and not np.isnan(people.head_headings[row]):
             trail.append((time, people.positions[row, 0], people.positions[row, 1]))
         while trail and time - trail[0][0] > APPROACH_SPAN:
             trail.popleft()

@@ -15,6 +15,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from head_body_pose import overlay
+from head_body_pose.errors import InputError
 from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
 from head_body_pose.io.bags.definitions import serialised
 from head_body_pose.io.messages import types
@@ -33,8 +34,8 @@ from head_body_pose.ros.transforms import TransformListener
 from head_body_pose.ros.worker import Job, Worker
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
 
-# Seconds from the first image in which frames wait for a TF publisher to connect their frame, so
-# that results do not begin in the camera's frame only because the odometry is slow.
+# Seconds from the first image in which a TF publisher may still connect the camera. Frames are
+# skipped until then, so that results do not begin in one frame and go on in another.
 STARTING = 2.0
 
 
@@ -146,20 +147,26 @@ class PerceptionWork:
         with self._health.guarding():
             stamp, intake, tf = stamp_of(image), self._intake, self._transforms
             tf.catch_up()
-            starting = time.monotonic() < self._first_arrival + STARTING and tf.has_publishers
             frames = image.header.frame_id, self._parameters.of(InputSettings).target_frame
             exactly = partial(tf.lookup, hold=0.0)
             return not (
                 intake.depths.is_coming(stamp)
-                or intake.surroundings.is_coming(*frames, stamp, exactly, starting)
+                or intake.surroundings.is_coming(*frames, stamp, exactly, self._is_starting())
             )
         return True
+
+    def _is_starting(self) -> bool:
+        early = time.monotonic() < self._first_arrival + STARTING
+        return early and self._transforms.has_publishers
 
     def _handle(self, pair: Pair, arrival: float) -> None:
         with self._health.handling(stamp_of(pair[0]), arrival), self._busy:
             self._transforms.catch_up()
             settings, lookup = self._parameters.of(InputSettings), self._transforms.lookup
             frame = self._intake.frame(pair, settings, lookup, arrival=arrival)
+            wanted = settings.target_frame or settings.world_frame
+            if frame.origin.placement.frame != wanted and self._is_starting():
+                raise InputError(f"waiting for TF to connect the camera to {wanted}")
             self._pipeline.settings = self._parameters.of(Settings)
             for result in self._pipeline.process(frame):
                 self._publish(result)

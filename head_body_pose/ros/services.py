@@ -19,6 +19,7 @@ def offer_scene_services(
     node: Node, scene: SceneControl, between_frames: AbstractContextManager[Any]
 ) -> None:
     """Each acts inside `between_frames`, so that no frame sees half a change."""
+
     def answer(act: Callable[[Any], None], request: Any, response: Any) -> Any:
         try:
             with between_frames:

@@ -50,8 +50,12 @@ class TransformListener:
 
     @property
     def has_publishers(self) -> bool:
-        """Whether anyone offers TF."""
-        return any(self._node.count_publishers(one.topic_name) for one in self._subscriptions)
+        """Whether another node offers TF."""
+        return any(
+            publisher.node_name != self._node.get_name()
+            for one in self._subscriptions
+            for publisher in self._node.get_publishers_info_by_topic(one.topic_name)
+        )
 
     def catch_up(self) -> None:
         """Take in the messages that have come."""

@@ -19,6 +19,8 @@ geometry_msgs/Transform level_frame
 
 # True if the header's frame has z up, so that headings are valid. Where the camera's pose is unknown,
 # the header's frame is `camera_frame`, the camera is taken to be level, and this is false.
+# It is also false while TF has been silent for over a second: the header's frame stays, but
+# positions and quaternions in it then mean nothing.
 bool in_world_frame
 
 # False if there is no calibration and a field of view was assumed. Positions, quaternions and

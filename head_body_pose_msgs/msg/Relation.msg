@@ -17,5 +17,5 @@ string[] people
 # Named as in TargetProbability.
 string target
 
-# Seconds from its beginning to the enclosing message's stamp.
+# Seconds from its beginning to the enclosing message's stamp. In a stop event, to its end.
 float32 duration

@@ -158,6 +158,21 @@ def test_a_robot_that_drives_off_without_odometry_is_not_approached(rig, portrai
     rig.until(lambda: robot.said("pose in odom is lost: there is no transform from odom to base"))
 
 
+def test_results_do_not_begin_in_the_cameras_frame_while_the_odometry_starts(rig, portrait):
+    robot = Robot(rig, portrait)
+    rig.until(
+        lambda: robot.tf.get_subscription_count() and robot.camera.images.get_subscription_count()
+    )
+    rig.until(robot.camera.tracks.get_subscription_count)
+    rig.spin(0.5)
+    robot.see(0.0)
+    rig.until(lambda: robot.said("waiting for TF to connect the camera to odom"))
+    robot.report(1.0)
+    robot.see(1.0)
+    rig.until(lambda: robot.results)
+    assert [one.header.frame_id for one in robot.results] == ["odom"]
+
+
 ENDINGS = {
     "the camera dies": lambda robot: None,
     "deactivated": lambda robot: change(robot.rig, "deactivate"),

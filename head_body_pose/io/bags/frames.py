@@ -12,7 +12,7 @@ from head_body_pose.frames import Frame
 from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.bags.topics import CameraTopics
-from head_body_pose.io.bags.transforms import add_static_transforms, tf_topics
+from head_body_pose.io.bags.transforms import add_first_transforms, add_static_transforms, tf_topics
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.images import with_rosbags
 from head_body_pose.io.messages.intake import Intake, Pair
@@ -36,6 +36,7 @@ class BagFrames:
         intake, transforms = Intake(self.settings, with_rosbags, self.complain), Transforms()
         intake.own_tracker, intake.image_topic = not self.topics.tracks, self.topics.image
         add_static_transforms(transforms, self.bag, self.complain)
+        add_first_transforms(transforms, self.bag)
         if info := self.bag.first(self.topics.camera_info):
             intake.calibrations.append(info)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from head_body_pose.geometry.transforms import Transforms
+from head_body_pose.geometry.transforms import HISTORY, Transforms
 from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.placement import add_transforms
@@ -22,3 +22,21 @@ def add_static_transforms(
     for _, _, message in bag.messages(list(filter(types.is_static_tf, tf_topics(bag)))):
         if message:
             add_transforms(transforms, message, True, complain)
+
+
+def add_first_transforms(transforms: Transforms, bag: Bag) -> None:
+    """The first of each moving frame, so that results do not begin in one frame and go on in
+    another because the odometry began after the camera. Their faults are named when they are read.
+    """
+    moving, start = [name for name in tf_topics(bag) if not types.is_static_tf(name)], None
+    for _, time, message in bag.messages(moving):
+        start = time if start is None else start
+        if time - start > 1e9 * HISTORY:
+            return
+        if message:
+            message.transforms = [
+                one
+                for one in message.transforms
+                if len(transforms.ancestry(one.child_frame_id)) == 1
+            ]
+            add_transforms(transforms, message, False, lambda _: None)

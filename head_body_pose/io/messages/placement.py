@@ -14,7 +14,7 @@ import numpy as np
 from head_body_pose.attention.targets import Target, checked, in_world
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.camera import BODY_FROM_OPTICAL, CameraPose, is_body_frame
-from head_body_pose.geometry.transforms import LONGEST_GUESS, Transforms, Unmeasured
+from head_body_pose.geometry.transforms import HISTORY, LONGEST_GUESS, Transforms, Unmeasured
 from head_body_pose.io.files.camera_files import read_camera_pose
 from head_body_pose.io.files.target_files import read_targets
 from head_body_pose.io.messages.inputs import pose_values, stamp_of, vector_of
@@ -158,7 +158,7 @@ class Surroundings:
         try:
             found, seconds, cause = self._frame_from_camera(frame, camera, stamp, tf), 0.0, ""
         except Unmeasured as gap:
-            if frame not in self._last and gap.seconds > LONGEST_GUESS:  # as with another clock
+            if frame not in self._last and gap.seconds > HISTORY:  # TF is on another clock
                 self._lost.add(frame)
                 self._complain(f"{frame} is not used: {gap}")
                 raise

@@ -80,7 +80,7 @@ class Actor:
 class Renderer:
     def __init__(self, bodies: Bodies) -> None:
         self.bodies = bodies
-        self.context = moderngl.create_standalone_context(backend="egl")  # type: ignore[arg-type]
+        self.context = moderngl.create_standalone_context(backend="egl")
         self.context.gc_mode = "auto"
         self.context.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self.context.front_face = "cw"  # rows run downward, which mirrors the winding
