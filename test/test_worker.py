@@ -2,7 +2,8 @@
 
 import pytest
 
-from head_body_pose.ros.worker import PATIENCE, Job, next_job
+from head_body_pose.io.messages.pairing import PATIENCE
+from head_body_pose.ros.worker import Job, next_job
 
 
 def answered(odometry_period, delay, cost):

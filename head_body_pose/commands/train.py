@@ -25,6 +25,7 @@ from head_body_pose.training.refit import refit, save_refitted
 
 
 def execute(arguments: Namespace) -> None:
+    """Refit to a labelled recording if `--truth` is given, or else train from the sources."""
     (_to_recording if arguments.truth else _from_nothing)(arguments)
 
 

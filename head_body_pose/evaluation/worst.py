@@ -17,6 +17,7 @@ COUNT, PER_PERSON, SIZE = 16, 2, (112, 224)
 
 
 def worst_pictures(run: Comparison, frames: Iterable[Frame]) -> list[tuple[str, bytes]]:
+    """A caption and a JPEG for each of the largest errors."""
     angle, people = run.angles[0], run.truth["subject"]
     errors, rows = np.nan_to_num(np.abs(run.misses(angle)[0].signed)), list[int]()
     for row in np.argsort(-errors)[: np.count_nonzero(errors)]:

@@ -36,25 +36,33 @@ def _description(vectors: list[np.ndarray], sizes: np.ndarray) -> Description:
 
 
 class HogScan:
+    """The people in one image. Each method does its own work, when it is called."""
+
     def __init__(self, detector: HeadDetector, image: np.ndarray, people: Patch) -> None:
         self._detector, self._image, self._people = detector, image, people
 
     def bodies(self) -> Description:
+        """One row for each person."""
         vectors = [body_vector(self._image, person) for person in self._people]
         return _description(vectors, log_sizes(self._people, 128))
 
     def head_candidates(self) -> list[np.ndarray]:
+        """For each person, (M, 4) centre x and y and side in pixels, and a score."""
         return [self._detector.detect(self._image, person) for person in self._people]
 
 
 class HogFeatures:
+    """HOG behind the `Features` interface."""
+
     def __init__(self, detector: HeadDetector) -> None:
         self._detector = detector
 
     def scan(self, image: np.ndarray, people: Patch) -> HogScan:
+        """The people in an 8-bit BGR image."""
         return HogScan(self._detector, image, people)
 
     def heads(self, image: np.ndarray, heads: Patch) -> tuple[Description, np.ndarray]:
+        """The heads, and (N, 1888) vectors of their faces for GLLiM."""
         vectors = [head_vector(image, head) for head in heads]
         faces = np.array([face_vector(image, head) for head in heads])
         return _description(vectors, log_sizes(heads, 48)), faces

@@ -23,20 +23,25 @@ class Description:
 
     @classmethod
     def joined(cls, parts: Sequence[Description]) -> Description:
+        """One after another."""
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts))))
 
 
 class Scan(Protocol):
     """The people in one image."""
 
-    def bodies(self) -> Description: ...
+    def bodies(self) -> Description:
+        """One row for each person."""
 
     def head_candidates(self) -> list[np.ndarray]:
         """For each person, (M, 4) centre x and y, side in pixels, and a score from 0 to 1."""
 
 
 class Features(Protocol):
-    def scan(self, image: np.ndarray, people: Patch) -> Scan: ...
+    """A kind of features: learned, or HOG."""
+
+    def scan(self, image: np.ndarray, people: Patch) -> Scan:
+        """Look at the people in an 8-bit BGR image."""
 
     def heads(self, image: np.ndarray, heads: Patch) -> tuple[Description, np.ndarray]:
         """The heads, and (N, F) vectors of their faces for GLLiM."""

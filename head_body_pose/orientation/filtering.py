@@ -71,7 +71,7 @@ def filter_angles(
     yaws = hypotheses.follow(evidence.time, evidence.identities, likelihoods, coupled)
     # A crop's own interval is for its own hypothesis, and says nothing of an open choice.
     overruled = np.abs(wrap(yaws.values - direction_of(adapted.means))) > SAME_HYPOTHESIS
-    doubts = (overruled | (yaws.reaches > SAME_HYPOTHESIS)) * yaws.reaches / WIDTH_PER_SIGMA
+    rival_sigmas = (overruled | (yaws.reaches > SAME_HYPOTHESIS)) * yaws.reaches / WIDTH_PER_SIGMA
     poses, head_sigmas = _head_mixture(
         evidence, yaws.values[:, HEAD], adapted.sigmas[:, HEAD], overruled[:, HEAD]
     )
@@ -84,7 +84,7 @@ def filter_angles(
     means[body, 0] = yaws.values[body, BODY]
     means[head, 1:], variances[head, 1:] = after.means[head], after.variances[head]
     sigmas = np.concatenate([adapted.sigmas[:, BODY, None], head_sigmas], axis=1)
-    sigmas[:, :2] = np.maximum(sigmas[:, :2], doubts)
+    sigmas[:, :2] = np.maximum(sigmas[:, :2], rival_sigmas)
     seen = evidence.present[:, _CUE_OF_ANGLE]
     widening = 1 + OCCLUSION_WIDENING * evidence.occlusion[:, None] ** 2
     times[seen], half_widths[seen] = evidence.time, (WIDTH_PER_SIGMA * sigmas * widening)[seen]

@@ -25,6 +25,8 @@ STRICTNESS = 16  # those features learnt mostly from people, so a little doubt s
 
 
 class PersonDetector:
+    """The network in an ONNX file, with the merging of its boxes."""
+
     def __init__(self, path: Path, runtime: Runtime) -> None:
         self._session = runtime.open(path)
 

@@ -9,12 +9,11 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-# Seconds that a frame waits for its transforms and depth: odometry at 5 Hz that is 120 ms late.
-PATIENCE = 0.35
+from head_body_pose.io.messages.pairing import MOST_WAITING, PATIENCE
+
 # Seconds that a frame may wait for the thread before a newer one takes its place. Frames that one
 # transform releases together get as long again as they waited, or most would be dropped.
 BACKLOG = 0.1
-MOST_WAITING = 24  # frames, which bounds the memory: that patience at 60 Hz, and a few more
 POLL, IDLE_POLL = 0.005, 0.1  # seconds between looks, with and without a waiting frame
 
 

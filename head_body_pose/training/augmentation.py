@@ -25,10 +25,12 @@ class View:
 
     @classmethod
     def random(cls, rng: np.random.Generator, roll_spread: float) -> View:
+        """Rolled with that sigma, in radians, and mirrored half of the time."""
         return cls(float(np.clip(rng.normal(0, roll_spread), -1.9, 1.9)), rng.random() < 0.5)
 
     @property
     def upright(self) -> np.ndarray:
+        """(2, 2): the image directions of the crop's right and down, as columns."""
         cos, sin = np.cos(self.roll), np.sin(self.roll)
         return np.array([[cos, -sin], [sin, cos]]) * [-1 if self.mirrored else 1, 1]
 

@@ -31,6 +31,8 @@ RENDERS = {"bodies": (600, (128, 192), False), "heads": (800, (128, 128), True)}
 
 @dataclass(frozen=True)
 class Corpus:
+    """The sources of training. What is made from them is kept in `work`."""
+
     data: Path  # holds coco/ and prima/
     faces: Path
     work: Path
@@ -67,10 +69,12 @@ class Corpus:
 
     @cached_property
     def bodies(self) -> Bodies:
+        """The body shapes that are rendered."""
         return make_bodies(SHAPES, seed=0)
 
     @cached_property
     def face_meshes(self) -> FaceMeshes:
+        """Face Mesh's findings on the portraits."""
         images = np.array(sources.list_pictures(self.faces)[:FACE_LIMIT])
         return self._meshes(
             "fairface", images, np.tile([0, 0, FACE_SIDE, FACE_SIDE], (len(images), 1))
@@ -84,6 +88,8 @@ class Corpus:
         return Wardrobe.collect(sources.read_coco(self.data / "coco").split(validation), faces)
 
     def rendered(self, kind: str) -> Examples:
+        """Rendered "bodies" or "heads", for validation and for training."""
+
         def render(validation: bool) -> Examples:
             from head_body_pose.training.rendering.renderer import Renderer
             from head_body_pose.training.rendering.stills import render_stills
@@ -110,10 +116,13 @@ class Corpus:
 
     @cached_property
     def mesh_correction(self) -> labels.MeshCorrection:
+        """From Face Mesh's findings to our labels, fitted on rendered heads."""
         rendered = self.rendered("heads").split(validation=False)[:4000]
         return labels.MeshCorrection.fit(self.meshed_heads("rendered", rendered), rendered)
 
     def coco(self) -> Examples:
+        """COCO's people, labelled from their keypoints and by Face Mesh."""
+
         def label() -> Examples:
             from head_body_pose.training.lifter import lift
 
@@ -127,6 +136,8 @@ class Corpus:
         return self.kept("coco", label)
 
     def prima(self) -> Examples:
+        """Prima's heads."""
+
         def label() -> Examples:
             prima = sources.read_prima(self.data / "prima")
             return labels.label_prima(
@@ -136,4 +147,5 @@ class Corpus:
         return self.kept("prima", label)
 
     def fairface(self) -> Examples:
+        """The portraits, labelled by Face Mesh."""
         return self.kept("fairface", lambda: self.mesh_correction.apply(self.face_meshes))

@@ -16,6 +16,7 @@ ROUNDS, NEGATIVES = 3, 2  # negatives for each person and round
 
 
 def train_detector(people: Examples, seed: int) -> HeadDetector:
+    """The SVM that finds heads in HOG, trained over several rounds."""
     rng, detector = np.random.default_rng(seed), None
     vectors, is_head = [], []
     for round_ in range(ROUNDS):

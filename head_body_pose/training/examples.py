@@ -39,6 +39,7 @@ class Examples:
 
     @classmethod
     def of(cls, images: np.ndarray, group: np.ndarray, **labels: np.ndarray) -> Examples:
+        """Labels that are not given are NaN."""
         unknown = {
             name: np.full((len(images), *shape), np.nan) for name, shape in _LABEL_SHAPES.items()
         }
@@ -46,16 +47,19 @@ class Examples:
 
     @classmethod
     def joined(cls, parts: Sequence[Examples]) -> Examples:
+        """One after another."""
         return cls(
             *(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0]))
         )
 
     @classmethod
     def load(cls, path: Path) -> Examples:
+        """What `save` wrote."""
         with np.load(path) as arrays:
             return cls(**arrays)
 
     def save(self, path: Path) -> None:
+        """Write an .npz file."""
         np.savez(path, **vars(self))
 
     def __len__(self) -> int:
@@ -65,6 +69,7 @@ class Examples:
         return replace(self, **{name: column[rows] for name, column in vars(self).items()})
 
     def split(self, validation: bool) -> Examples:
+        """Those for validation, or those for training. No group is in both."""
         return self[(self.group % VALIDATION_EVERY == 0) == validation]
 
 

@@ -12,6 +12,8 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class FaceMeshes:
+    """The faces that Face Mesh found."""
+
     rows: np.ndarray  # which of the requested faces were found
     images: np.ndarray
     pose: np.ndarray  # radians
@@ -20,6 +22,7 @@ class FaceMeshes:
 
     @classmethod
     def load(cls, path: Path, requested: Sequence[str] | np.ndarray) -> FaceMeshes:
+        """From the table that label_faces.py wrote for the `requested` pictures."""
         with path.open(newline="") as file:
             header, *cells = csv.reader(file)
         table = np.array(cells, float).reshape(-1, len(header))
@@ -29,6 +32,7 @@ class FaceMeshes:
         return cls(rows, np.asarray(requested)[rows], angles[:, :3], angles[:, 3], landmarks)
 
     def select(self, keep: np.ndarray) -> FaceMeshes:
+        """Those at a NumPy index."""
         landmarks = {name: points[keep] for name, points in self.landmarks.items()}
         return FaceMeshes(
             self.rows[keep], self.images[keep], self.pose[keep], self.disagreement[keep], landmarks

@@ -50,6 +50,7 @@ def pose_of(mesh: np.ndarray) -> np.ndarray:
 
 
 def main(boxes: Path, out: Path) -> None:
+    """Write a row of angles and landmarks for each of the table's boxes that has a face."""
     solver = mediapipe.solutions.face_mesh.FaceMesh(True, min_detection_confidence=0.4)
     with boxes.open(newline="") as source, out.open("w", newline="") as sink:
         writer = csv.writer(sink)

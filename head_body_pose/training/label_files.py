@@ -20,12 +20,15 @@ _TAUGHT = ("head", "body_yaw", "body_error", "pose", "pose_error")
 
 @dataclass(frozen=True, eq=False)
 class Detections:
+    """The boxes of many pictures, packed for one file."""
+
     pictures: np.ndarray  # (P,) names, as ASCII or UTF-8 bytes
     picture: np.ndarray  # (N,) which of them a box is in, in rising order
     found: np.ndarray  # (N, 6) a box in pixels, its score, and 1 for a person or 0 for a thing
 
     @classmethod
     def of(cls, found: dict[str, np.ndarray]) -> Detections:
+        """From (N, 6) rows for each picture's name."""
         counts = [len(own) for own in found.values()]
         return cls(
             np.char.encode(list(found)),
@@ -34,6 +37,7 @@ class Detections:
         )
 
     def by_name(self) -> dict[str, np.ndarray]:
+        """The inverse of `of`."""
         starts = np.searchsorted(self.picture, np.arange(1, len(self.pictures)))
         return dict(zip(np.char.decode(self.pictures), np.split(self.found.astype(float), starts)))
 
@@ -49,6 +53,7 @@ class _People:
 
 
 def save_people(people: Examples, names: np.ndarray, path: Path) -> None:
+    """Write the people's labels at half precision, each with its picture's name."""
     columns = {name: getattr(people, name).astype(np.float16) for name in _TAUGHT}
     arrays.save(_People(np.char.encode(names), **columns), path)
 

@@ -46,6 +46,7 @@ class MeshCorrection:
 
     @classmethod
     def fit(cls, meshes: FaceMeshes, rendered: Examples) -> MeshCorrection:
+        """To rendered heads, whose truth is known."""
         truth = rendered[meshes.rows]
         sound = (meshes.disagreement < STEADY_MESH) & (np.abs(meshes.pose - truth.pose) < 0.6).all(
             1
@@ -63,6 +64,7 @@ class MeshCorrection:
         return cls(np.array(gains), np.linalg.solve(ridge, terms.T @ wanted))
 
     def apply(self, meshes: FaceMeshes) -> Examples:
+        """Head boxes and poses, for the meshes that agree with their mirror images."""
         meshes = meshes.select(meshes.disagreement < STEADY_MESH)
         centre, spread, terms = self._layout(meshes)
         box = terms @ self.box_weights

@@ -29,6 +29,8 @@ SURE = 0.93  # DETR's score from which a box is a label
 
 @dataclass(eq=False)
 class Photograph:
+    """A picture, and the boxes that are known in it, in pixels."""
+
     path: str
     source: str
     people: np.ndarray  # (N, 5) a box, and 1 if someone is surely there or 0 if perhaps
@@ -41,10 +43,12 @@ class Photograph:
 
     @property
     def sure_boxes(self) -> np.ndarray:
+        """(N, 4) of those who are surely there."""
         return self.people[self.people[:, 4] > 0, :4]
 
     @property
     def for_validation(self) -> bool:
+        """Whether it is kept out of training."""
         return self.group % VALIDATION_EVERY == 0
 
 
@@ -60,6 +64,7 @@ def _by_source(folder: Path) -> dict[str, list[str]]:
 
 
 def with_own_boxes(folder: Path) -> Iterator[Photograph]:
+    """The photographs of the sources that come with people's boxes."""
     listed = _by_source(folder)
     for source in YOLO_SOURCES:
         for path in listed.get(source, ()):

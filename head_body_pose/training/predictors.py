@@ -32,6 +32,8 @@ FEWEST_OF_A_SOURCE = 200  # with fewer, chance decides how well a source is cove
 
 @dataclass(frozen=True)
 class Recipe:
+    """How the predictors are fitted to one kind of features."""
+
     kernels: int
     ridge: float
     gllim: Gllim
@@ -127,6 +129,7 @@ def calibrate(
 
 
 def fit_yaw(training: Seen, validation: Seen, recipe: Recipe) -> YawPredictor:
+    """The prior from the training samples, and its intervals from the validation samples."""
     trust = _balance(training) / (1 + (training.errors[:, 0] / np.radians(12)) ** 2)
     prior = YawPrior.fit(
         training.crops.vectors, training.targets[:, 0], trust, recipe.kernels, recipe.ridge
@@ -146,6 +149,7 @@ def fit_yaw(training: Seen, validation: Seen, recipe: Recipe) -> YawPredictor:
 
 
 def fit_face(training: Seen, validation: Seen, head: YawPredictor, recipe: Recipe) -> FacePredictor:
+    """GLLiM from the training faces, and its intervals from the validation faces."""
     rows = (np.abs(training.targets[:, 0]) < FACE_LIMIT) & (training.errors.max(1) < np.radians(11))
     data = training.faces[rows], training.targets[rows]
     estimator = choose_components(

@@ -40,6 +40,7 @@ def check_given(start: Path | None, labels: Path | None) -> None:
 
 
 def check_mediapipe(python: str) -> None:
+    """Refuse an interpreter that cannot run Face Mesh."""
     probe = [python, "-I", "-c", "import mediapipe.python.solutions.face_mesh"]
     if subprocess.run(probe, capture_output=True, check=False).returncode:
         raise InputError(f"{python} cannot load Face Mesh; give it mediapipe==0.10.21")

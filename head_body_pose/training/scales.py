@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Schedule:
+    """How long and how fast a network learns."""
+
     steps: int
     batch_size: int
     rate: float  # the learning rate's plateau
@@ -14,6 +16,8 @@ class Schedule:
 
 @dataclass(frozen=True)
 class TeacherScale:
+    """How much of DINOv2 a teacher has, and how it learns."""
+
     model: str  # a DINOv2 on Hugging Face
     layers: int  # that are kept, from the first
     frozen: int  # of those
@@ -23,6 +27,8 @@ class TeacherScale:
 
 @dataclass(frozen=True)
 class Scale:
+    """The size of every step of training."""
+
     renders: int  # for training, of whole figures
     rendered_heads: int
     detr_side: int  # pixels; the root of the area that DETR sees

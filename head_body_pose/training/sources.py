@@ -109,6 +109,7 @@ def read_yolo_boxes(picture: Path) -> np.ndarray:
 
 
 def size_of_picture(path: Path | str) -> tuple[int, int]:
+    """Width and height in pixels, without decoding it."""
     with Image.open(path) as picture:
         return picture.size
 

@@ -25,6 +25,7 @@ from head_body_pose.training.teaching import Teaching
 
 
 def train_student(teaching: Teaching, out: Path, heads: bool) -> None:
+    """Train the head or the body network, and write it to the folder of models."""
     corpus, seed, name = teaching.corpus, teaching.seed, "head" if heads else "body"
     make_batches = recipes.head_batches if heads else recipes.body_batches
     batches = make_batches(corpus, teaching.photographs, teaching.taught)
@@ -38,6 +39,7 @@ def train_student(teaching: Teaching, out: Path, heads: bool) -> None:
 
 
 def train_person_detector(teaching: Teaching, out: Path) -> None:
+    """Train the person detector, and write it to the folder of models."""
     corpus, seed, rng = teaching.corpus, teaching.seed, np.random.default_rng(teaching.seed)
     scenes = training_scenes(corpus, teaching.photographs)
     typical = np.array([scenes.scene(256, rng)[0] for _ in range(64)])
@@ -52,6 +54,7 @@ def train_person_detector(teaching: Teaching, out: Path) -> None:
 
 
 def train_hog_detector(teaching: Teaching, out: Path) -> None:
+    """Train the head detector for HOG, and write it to the folder of models."""
     corpus, rng = teaching.corpus, np.random.default_rng(teaching.seed)
     coco = corpus.coco()
     sources = (

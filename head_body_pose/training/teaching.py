@@ -26,6 +26,8 @@ STUDENT_WEIGHT = 0.8
 
 @dataclass(frozen=True)
 class Teaching:
+    """The teachers, and the labels that they give to photographs."""
+
     corpus: Corpus
     labels: Path  # a folder; what it lacks is made and put there
     start: Path | None  # a folder of models whose networks go on learning

@@ -146,7 +146,7 @@ def test_bad_frames_are_named_and_the_next_one_works(rig, portrait):
         "the limit is 256": lambda: camera.send(people=camera.people * 300),
         "not a finite number": lambda: camera.send(people=[Track("b", np.full(4, np.nan))]),
     }
-    causes["(a depth image?)"] = lambda: odd_image(encoding="16UC1")
+    causes["a depth image (32FC1)"] = lambda: odd_image(encoding="32FC1")
     causes["1 to 8192 pixels"] = lambda: odd_image(width=20_000)
     for cause, send in causes.items():
         rig.until(lambda cause=cause: any(cause in one.status[0].message for one in reports), send)

@@ -16,11 +16,9 @@ from head_body_pose.io.bags.transforms import add_first_transforms, add_static_t
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.images import with_rosbags
 from head_body_pose.io.messages.intake import Intake, Pair
+from head_body_pose.io.messages.pairing import MOST_WAITING, PATIENCE
 from head_body_pose.io.messages.placement import add_transforms
 from head_body_pose.settings import InputSettings
-
-# A frame waits for the transforms, calibration and depth that were recorded just after it.
-PATIENCE, MOST_WAITING = 300_000_000, 16  # nanoseconds; frames
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,9 @@ class BagFrames:
         names = {*vars(topics).values(), *bodies, *tf, *bag.topics(types.TARGETS)}
         waiting, images = deque[tuple[int, Pair]](), 0
         for topic, time, message in bag.messages(names):
-            while waiting and (time - waiting[0][0] > PATIENCE or len(waiting) > MOST_WAITING):
+            while waiting and (
+                time - waiting[0][0] > 1e9 * PATIENCE or len(waiting) > MOST_WAITING
+            ):
                 yield waiting.popleft()
             images += topic == topics.image
             if message is None:

@@ -8,6 +8,9 @@ from typing import Any
 from head_body_pose.io.messages.inputs import stamp_of
 
 TOLERANCE = 0.05  # seconds, for trackers that do not copy the image's stamp
+# Seconds that a pair waits for its transforms and depth: odometry at 5 Hz that is 120 ms late.
+PATIENCE = 0.35
+MOST_WAITING = 24  # pairs, which bounds the memory: that patience at 60 Hz, and a few more
 KEPT_MESSAGES = 90
 KEPT_BYTES = 128_000_000
 

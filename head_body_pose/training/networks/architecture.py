@@ -36,6 +36,7 @@ class _FullPrecision(nn.Module):
 
 
 def block(inputs: int, outputs: int, kernel: int) -> nn.Module:
+    """A convolution that keeps the map's size, with batch normalisation and ReLU."""
     convolution = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
@@ -54,6 +55,7 @@ def backbone(pretrained: bool) -> tuple[nn.Module, nn.Module]:
 
 
 def normalised(crops: torch.Tensor) -> torch.Tensor:
+    """(N, height, width, 3) pixels from 0 to 255, to (N, 3, height, width) around zero."""
     return (crops.permute(0, 3, 1, 2) - 114) / 58
 
 
@@ -69,6 +71,7 @@ class _Trunk(nn.Module):
         )
 
     def forward(self, crops: torch.Tensor) -> tuple[list[torch.Tensor], torch.Tensor]:
+        """For (N, height, width, 3) crops."""
         maps = [self.stem.eval()(normalised(crops))]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
@@ -94,14 +97,18 @@ class _Readout(nn.Linear):
 
 
 def body_readout() -> _Readout:
+    """The last layer of a network for bodies."""
     return _Readout(yaw=YAW_BINS, log_error=1, present=1)
 
 
 def head_readout() -> _Readout:
+    """The last layer of a network for heads."""
     return _Readout(yaw=YAW_BINS, tilt=2, offset=3, log_error=3, present=1)
 
 
 class BodyNetwork(nn.Module):
+    """A body's yaw and presence, with maps of its head and keypoints."""
+
     size, margin = (64, 128), BODY_MARGIN
 
     def __init__(self, pretrained: bool = True) -> None:
@@ -114,6 +121,7 @@ class BodyNetwork(nn.Module):
         self.keypoint_maps = nn.Conv2d(48, 17, 1)  # supervision only
 
     def forward(self, crops: torch.Tensor) -> Outputs:
+        """For (N, height, width, 3) crops."""
         maps, hidden = self.trunk(crops)
         fine, middle, coarse = (lateral(level) for lateral, level in zip(self.laterals, maps))
         middle = middle + functional.interpolate(coarse, scale_factor=2.0)
@@ -126,6 +134,8 @@ class BodyNetwork(nn.Module):
 
 
 class HeadNetwork(nn.Module):
+    """A head's pose, its offset in the crop, and its presence."""
+
     size, margin = (64, 64), 1.15
 
     def __init__(self, pretrained: bool = True) -> None:
@@ -134,4 +144,5 @@ class HeadNetwork(nn.Module):
         self.readout = head_readout()
 
     def forward(self, crops: torch.Tensor) -> Outputs:
+        """For (N, height, width, 3) crops."""
         return self.readout.read(self.trunk(crops)[1])

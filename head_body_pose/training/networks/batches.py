@@ -29,6 +29,8 @@ class BodySampler:
     harshness: float = 1.0
 
     def __call__(self, example: Examples, rng: np.random.Generator) -> Sample:
+        """One augmented crop, with its labels."""
+
         def happens(chance: float) -> bool:
             return rng.random() < chance * self.harshness
 
@@ -62,11 +64,15 @@ class BodySampler:
 
 @dataclass(frozen=True)
 class HeadSampler:
+    """Cuts heads as the head tracker might find them."""
+
     size: tuple[int, int]
     margin: float  # the crop's side, in head sides
     harshness: float = 1.0
 
     def __call__(self, example: Examples, rng: np.random.Generator) -> Sample:
+        """One augmented crop, with its labels."""
+
         def happens(chance: float) -> bool:
             return rng.random() < chance * self.harshness
 
@@ -90,6 +96,8 @@ class HeadSampler:
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """Examples, and how often they are drawn."""
+
     examples: Examples
     share: float  # of the samples
     weights: np.ndarray | None = None  # of its examples among themselves; by default equal
@@ -97,6 +105,7 @@ class Source:
 
     @property
     def chances(self) -> np.ndarray:
+        """The probability of drawing each example."""
         weights = np.ones(len(self.examples)) if self.weights is None else self.weights
         return self.share * weights / weights.sum()
 
@@ -113,6 +122,7 @@ class Batches:
         self._cumulative = np.cumsum(chances) / chances.sum()
 
     def draw(self, rng: np.random.Generator, size: int) -> Batch:
+        """That many augmented samples."""
         rows, samples = np.searchsorted(self._cumulative[:-1], rng.random(size)), []
         for row in rows:
             sample = self._sampler(self._examples[row], rng)

@@ -25,7 +25,10 @@ Group = tuple[list[nn.Parameter], float]
 
 
 class Batches(Protocol):
-    def draw(self, rng: np.random.Generator, size: int) -> Batch: ...
+    """What a network learns from."""
+
+    def draw(self, rng: np.random.Generator, size: int) -> Batch:
+        """That many random samples."""
 
 
 @dataclass(frozen=True)

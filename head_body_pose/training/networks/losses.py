@@ -68,6 +68,7 @@ def _place_loss(
 
 
 def body_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
+    """Of the yaw, its predicted error, the keypoints and the head's box."""
     yaw, miss = _yaw_loss(outputs, batch["yaw"], batch["error"])
     doubt = _doubt_loss(
         outputs, batch, miss[:, None], _trust(batch["yaw"], batch["error"])[:, None]
@@ -90,6 +91,7 @@ def body_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
 
 
 def head_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
+    """Of the pose, its predicted errors and the head's offset in the crop."""
     pose, error = batch["pose"], batch["error"]
     yaw, yaw_miss = _yaw_loss(outputs, pose[:, 0], error[:, 0])
     trust = _trust(pose, 1.5 * error)

@@ -113,6 +113,7 @@ def new_student(
 
 
 def sampler_for(network: BodyNetwork | HeadNetwork) -> BodySampler | HeadSampler:
+    """The sampler that cuts this network's crops."""
     if isinstance(network, HeadNetwork):
         return HeadSampler(network.size, network.margin)
     return BodySampler(network.size)
@@ -121,6 +122,7 @@ def sampler_for(network: BodyNetwork | HeadNetwork) -> BodySampler | HeadSampler
 def body_batches(
     corpus: Corpus, photographs: Sequence[Photograph], taught: Callable[[], Examples]
 ) -> Batches:
+    """The mix that the body network learns from, with boxes that hold no one."""
     nobody = _training(corpus, "nobody", lambda: _nobody(photographs), heads=False)
     sources = [
         _bodies(_training(corpus, "taught", taught, heads=False), 0.6),
@@ -134,6 +136,8 @@ def body_batches(
 def head_batches(
     corpus: Corpus, photographs: Sequence[Photograph], taught: Callable[[], Examples]
 ) -> Batches:
+    """The mix that the head network learns from, with boxes that hold no head."""
+
     def posed() -> Examples:
         people = taught()
         return people[np.isfinite(people.pose[:, 0])]

@@ -53,6 +53,7 @@ class Teacher(nn.Module):
         return [*decayed, (new, NEW_PACE)]
 
     def forward(self, crops: torch.Tensor) -> Outputs:
+        """For (N, height, width, 3) crops."""
         tokens = self.embeddings(normalised(crops).flip(1))
         for layer in self.layers:
             tokens = layer(tokens.to(layer.norm1.weight.dtype))

@@ -41,6 +41,7 @@ class PeopleNetwork(nn.Module):
             head[1].bias.data = torch.tensor([-4.5, 0.4, 1.2, 0.4, 1.2])  # rare, and upright
 
     def forward(self, images: torch.Tensor) -> Outputs:
+        """For (N, height, width, 3) images."""
         maps = [self.stem.eval()(normalised(images))]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
@@ -83,6 +84,7 @@ def _assign(
 
 
 def people_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
+    """Of the cells' scores and boxes."""
     logits, boxes = outputs["logits"], outputs["boxes"]
     assigned = (
         _assign(found, outputs["cells"], people) for found, people in zip(boxes, batch["people"])
@@ -102,10 +104,12 @@ class _Decoded(nn.Module):
         self.network = network
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """For (N, height, width, 3) images."""
         outputs = self.network(images.float())
         return outputs["boxes"], outputs["logits"].sigmoid()
 
 
 def export_people(network: PeopleNetwork, path: Path) -> None:
+    """Write an ONNX file that takes one image of any size."""
     axes = {"crops": {1: "height", 2: "width"}, "boxes": {1: "cells"}, "scores": {1: "cells"}}
     write_onnx(_Decoded(network), torch.zeros((1, 64, 96, 3), dtype=torch.uint8), axes, path)

@@ -23,6 +23,8 @@ SIDES, SIDE_SHARES = (224, 384), (0.7, 0.3)
 
 @dataclass(frozen=True, eq=False)
 class Cutout:
+    """A figure to paste into a scene."""
+
     picture: np.ndarray  # BGRA
     box: np.ndarray
 
@@ -75,6 +77,8 @@ def _paste(canvas: np.ndarray, cutout: Cutout, height: float, centre: np.ndarray
 
 
 class Scenes:
+    """Makes the detector's pictures from photographs and cutouts."""
+
     def __init__(
         self, photographs: list[Photograph], weights: np.ndarray, cutouts: list[list[Cutout]]
     ) -> None:
@@ -93,6 +97,7 @@ class Scenes:
         return {"crop": torch.from_numpy(crops).float(), "people": torch.from_numpy(people).float()}
 
     def scene(self, side: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """A picture `side` pixels square, and its people."""
         edges = [0, side] if rng.random() < 0.55 else [0, int(side * rng.uniform(0.3, 0.7)), side]
         parts, found = [], []
         for left, right in zip(edges, edges[1:]):

@@ -55,6 +55,7 @@ class Bodies:
 
 
 def make_bodies(count: int, seed: int) -> Bodies:
+    """That many random shapes of the Anny body model."""
     import anny
     import torch
 

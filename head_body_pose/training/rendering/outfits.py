@@ -38,6 +38,7 @@ def _ramp(value: np.ndarray, zero: float, one: float) -> np.ndarray:
 
 
 def vertex_normals(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """(V, 3) unit vectors, from the triangles around each vertex by their areas."""
     a, b, c = vertices[triangles.T]
     faces = np.repeat(np.cross(b - a, c - a), 3, axis=0)
     sums = np.stack([np.bincount(triangles.ravel(), axis, len(vertices)) for axis in faces.T], 1)
@@ -181,6 +182,7 @@ class _Tailor:
 
 
 def dress(bodies: Bodies, wardrobe: Wardrobe, rng: np.random.Generator) -> Figure:
+    """A random figure, with clothes and belongings."""
     tailor = _Tailor(bodies, wardrobe, rng)
     tailor.clothes()
     tailor.head()

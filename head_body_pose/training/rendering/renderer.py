@@ -49,11 +49,14 @@ NEAR, FAR = 0.05, 200.0
 
 @dataclass(frozen=True, eq=False)
 class Light:
+    """The light of one scene."""
+
     sun: np.ndarray  # world direction
     strength: np.ndarray  # ambient, sky and sun
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Light:
+        """With the sun mostly above."""
         sun = rng.normal([0, 0, 0.8], 0.7)
         return cls(sun / np.linalg.norm(sun), rng.uniform([0.5, 0.05, 0.1], [0.9, 0.3, 0.7]))
 
@@ -78,6 +81,8 @@ class Actor:
 
 
 class Renderer:
+    """Draws figures with OpenGL, without a display."""
+
     def __init__(self, bodies: Bodies) -> None:
         self.bodies = bodies
         self.context = moderngl.create_standalone_context(backend="egl")
@@ -90,6 +95,7 @@ class Renderer:
         self.targets: dict[tuple[int, int], moderngl.Framebuffer] = {}
 
     def texture(self, image: np.ndarray, repeat: bool = False) -> moderngl.Texture:
+        """Upload a (height, width, 3) image."""
         texture = self.context.texture(
             (image.shape[1], len(image)), 3, image.astype("u1").tobytes()
         )

@@ -25,6 +25,7 @@ class Script:
 
     @property
     def duration(self) -> float:
+        """Seconds."""
         return float(self.keys[-1][0])
 
     def _then(
@@ -36,9 +37,11 @@ class Script:
         return self
 
     def wait(self, seconds: float) -> Script:
+        """Stay for that long."""
         return self._then(seconds)
 
     def until(self, time: float) -> Script:
+        """Stay until that many seconds from the start."""
         return self._then(time - self.duration)
 
     def look(self, yaw: float, pitch: float = 0.0, seconds: float = 0.4) -> Script:
@@ -46,6 +49,7 @@ class Script:
         return self._then(seconds, slice(4, 6), [yaw, pitch])
 
     def turn(self, by: float, seconds: float = 1.0) -> Script:
+        """Turn on the spot, by radians."""
         return self._then(seconds, slice(3, 4), [self.keys[-1][3] + by])
 
     def walk(self, metres: float, speed: float = 1.3) -> Script:
@@ -74,6 +78,8 @@ class Script:
 
 @dataclass(frozen=True)
 class Scene:
+    """People's scripts, and the camera that films them."""
+
     scripts: list[Script]
     lens: Lens
     camera: CameraPose
@@ -83,5 +89,6 @@ class Scene:
     pan: Callable[[float], float] | None = None  # radians that the camera is turned at a time
 
     def camera_at(self, time: float) -> CameraPose:
+        """The camera's pose at that many seconds from the start."""
         turn = rotation_of([self.pan(time) if self.pan else 0.0, 0, 0])
         return CameraPose(turn @ self.camera.world_from_camera, self.camera.position)

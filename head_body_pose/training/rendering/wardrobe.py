@@ -25,6 +25,8 @@ STREET_COLOURS = np.array(
 
 @dataclass(frozen=True, eq=False)
 class Wardrobe:
+    """Textures and backgrounds, cut from photographs."""
+
     faces: list[np.ndarray]
     shirt_fronts: list[np.ndarray]
     shirt_backs: list[np.ndarray]
@@ -32,6 +34,7 @@ class Wardrobe:
 
     @classmethod
     def collect(cls, people: Examples, faces: FaceMeshes, face_count: int = 2500) -> Wardrobe:
+        """Cut frontal faces and shirts from labelled pictures."""
         frontal = np.flatnonzero((np.abs(faces.pose[:, :2]) < np.radians([7, 10])).all(1))
         textures = [_face_texture(faces, index) for index in frontal[:face_count]]
         fronts, backs = list[np.ndarray](), list[np.ndarray]()
@@ -67,6 +70,7 @@ class Wardrobe:
         return np.hstack(dyed).clip(0, 255).astype(np.uint8)
 
     def trousers(self, rng: np.random.Generator) -> np.ndarray:
+        """A random colour."""
         if rng.random() < 0.7:
             return rng.choice(STREET_COLOURS, p=[0.35, 0.2, 0.25, 0.12, 0.08]) * rng.uniform(
                 0.6, 1.4
@@ -74,6 +78,7 @@ class Wardrobe:
         return self.shirt_fronts[rng.integers(len(self.shirt_fronts))][20:44, 16:32].mean((0, 1))
 
     def background(self, rng: np.random.Generator, width: int, height: int) -> np.ndarray:
+        """A random part of a photograph, at this size in pixels."""
         photo = read_image(self.backgrounds[rng.integers(len(self.backgrounds))])
         size = np.array(photo.shape[1::-1])
         extent = np.array([width, height]) * (size / (width, height)).min() * rng.uniform(0.15, 0.6)
