@@ -74,8 +74,12 @@ class UprightCheck:
         others = [look(replace(view.frame, camera_pose=pose)).sum() for pose in poses]
         self._sums = MEMORY * self._sums + [own.sum(), *others]
         second, best = np.sort(self._sums)[-2:]
-        self.problem = ""
-        if (turn := int(self._sums.argmax())) and best >= max(LEAST, AHEAD * second):
+        self.problem, turn = "", int(self._sums.argmax())
+        if best < max(LEAST, AHEAD * second):
+            return
+        if not turn:
+            self._next_look = time + LONGEST_PAUSE
+        else:
             self.problem = (
                 f"people appear {'upside down' if turn == 2 else 'on their side'}, so they are "
                 "missed and their angles are wrong; unless they lie down, set `rotation` to "

@@ -17,7 +17,7 @@ TICKS = 90_000  # a second, as is usual in video
 LONGEST_PAUSE = 60.0  # seconds; a longer step between stamps is a clock that was set
 # In fragments until it is closed, so that a killed run leaves a file that plays.
 _CONTAINER = {"movflags": "hybrid_fragmented", "frag_duration": "1000000", "flush_packets": "1"}
-_BT601 = 6  # FFmpeg's number for the matrix that OpenCV converts by
+_BT601 = 6  # FFmpeg's number for the matrix that it converts by
 _ENCODER = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "threads": "1"}
 
 
@@ -61,8 +61,8 @@ class VideoFile:
             even = cv2.copyMakeBorder(
                 cv2.resize(image, self._size), 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE
             )
-            planes = cv2.cvtColor(even, cv2.COLOR_BGR2YUV_I420)
-            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+            # FFmpeg averages the colour of four pixels. OpenCV would drop it from thin lines.
+            frame = av.VideoFrame.from_ndarray(even, "bgr24")
             frame.pts, frame.time_base = round(self._seconds * TICKS), Fraction(1, TICKS)
             self._container.mux(self._stream.encode(frame))
 
