@@ -74,9 +74,8 @@ def test_a_walkers_range_is_steadied_without_lag():
         (0.9, np.array([0, 0, 2.0]), Source.TRACKER, 2.0),
         (0.0, None, Source.HEAD_SIZE, 0.7),
         (np.nan, None, Source.HEAD_SIZE, 0.7),
-        (5.0, None, Source.HEAD_SIZE, 0.7),
     ],
-    ids=["depth", "the tracker first", "holes", "NaN", "the wall behind"],
+    ids=["depth", "the tracker first", "holes", "NaN"],
 )
 def test_the_best_cue_gives_the_position(portrait, metres, position, source, expected):
     depth = np.full((256, 256), 9.0, np.float32)
@@ -86,6 +85,19 @@ def test_the_best_cue_gives_the_position(portrait, metres, position, source, exp
     assert person.position_source == source
     assert person.head_position[0] == pytest.approx(expected, abs=0.03 if source else 0.15)
     assert centre_of(person.head.box)[0] == pytest.approx(225, abs=20)
+
+
+@pytest.mark.parametrize("shoulders", [True, False])
+def test_the_wall_behind_a_head_is_no_range_and_with_no_body_before_it_no_person(
+    portrait, shoulders
+):
+    depth = np.full((256, 256), 9.0, np.float32)
+    depth[15:90, 75:150] = 5.0
+    depth[100:, 20:180] = 0.7 if shoulders else 9.0
+    (result,) = Pipeline().process(Frame(0, portrait[0], [Track("a", portrait[1])], depth=depth))
+    assert [(one.position_source, one.head_position[0]) for one in result.people] == [
+        (Source.HEAD_SIZE, pytest.approx(0.7, abs=0.15))
+    ] * shoulders
 
 
 def test_depth_of_another_shape_is_refused(portrait):
