@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from head_body_pose.adaptation.correction import Samples
+from head_body_pose.adaptation.correction import HEAD, Samples
 from head_body_pose.adaptation.scene import SceneAdaptation
 from head_body_pose.adaptation.stage import adapt
 from head_body_pose.clock import Tick
 from head_body_pose.features.interface import Description
 from head_body_pose.features.loading import load_features
 from head_body_pose.frames import Frame
+from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.heads.tracker import HeadTracker, OpenHead, given_heads
 from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.evidence import Evidence, observe
 from head_body_pose.orientation.filtering import filter_angles
 from head_body_pose.orientation.predictors import Predictors
 from head_body_pose.orientation.world import Orientation, into_world, orientations_of
+from head_body_pose.people.appearance import appearances_in
 from head_body_pose.people.finder import PeopleFinder
 from head_body_pose.people.registry import Registry
 from head_body_pose.people.view import View
@@ -62,7 +65,7 @@ class Perception:
         if frame.tracks is None:
             tracks = self.finder.find(frame, tick.time, self.registry, settings)
         else:
-            tracks = self.registry.with_ids(tick.time, frame.tracks)
+            tracks = self.registry.with_ids(tick.time, frame.tracks, partial(appearances_in, frame))
         if tracks is not frame.tracks:
             frame = replace(frame, tracks=tracks)
         view = View.of(frame, settings.field_of_view)
@@ -81,7 +84,7 @@ class Perception:
         """What this frame alone says of each person; None if there is no one."""
         if tracked.bodies is None:
             return None
-        return observe(
+        evidence = observe(
             self.features,
             self.predictors,
             tracked.tick.time,
@@ -91,6 +94,10 @@ class Perception:
             tracked.head_boxes(),
             settings.velocity,
         )
+        if evidence.heads[1:]:
+            borrowed = are_borrowed(evidence.heads)
+            evidence.present[borrowed, HEAD] = evidence.samples.usable[borrowed, HEAD] = False
+        return evidence
 
     def estimate(
         self, evidence: Evidence | None, settings: Settings, adapted: Samples | None = None

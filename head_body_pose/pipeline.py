@@ -23,7 +23,7 @@ from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
 from head_body_pose.people.view import View
 from head_body_pose.perception import Perception, Tracked
-from head_body_pose.screening import Screening, without_pictures
+from head_body_pose.screening import Screening, without
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import HeadBox, Track
 from head_body_pose.world import NOBODY, People, World
@@ -43,6 +43,12 @@ class Result:
     heads: list[HeadBox]  # in the order of `people`
     stamp_problem: str = ""  # what is wrong with the frame's stamp, if anything
     rotation_problem: str = ""  # why the camera seems to be on its side or upside down, if it does
+
+    @property
+    def problems(self) -> list[str]:
+        """All that the user should be told of this frame."""
+        skipped = [f"person skipped: {cause}" for _, cause in self.skipped]
+        return [*filter(None, (self.stamp_problem, self.rotation_problem)), *skipped]
 
 
 class Pipeline:
@@ -106,15 +112,15 @@ class Pipeline:
         stages, settings, heads = self.perception, self._settings, HeadTracker(lag=math.inf)
         tracked = [stages.track(one, self._tick(one), settings, heads)[1] for one in frames()]
 
-        pictures: list[Sequence[bool]] = []
+        causes: list[Sequence[str]] = []
 
         def screened() -> Iterator[tuple[View, Tracked]]:
             for index, (frame, people) in enumerate(zip(frames(), tracked)):
                 view = View.of(replace(frame, tracks=people.tracks), settings.field_of_view)
                 given = frame.tracks is not None
-                if index == len(pictures):
-                    pictures.append(self._screening.pictures(view, people, settings, given))
-                yield without_pictures(view, people, pictures[index], settings, given)
+                if index == len(causes):
+                    causes.append(self._screening.causes(view, people, settings, given))
+                yield without(view, people, causes[index], settings, given)
 
         evidence = [stages.observe(*both, settings) for both in screened()]
         seen = [(one.identities, one.samples) for one in evidence if one]
@@ -140,8 +146,8 @@ class Pipeline:
         """Take the waiting frames up to that time through the remaining stages."""
         while self._waiting and self._waiting[0][1].tick.time <= until:
             view, tracked, given = self._waiting.popleft()
-            pictures = self._screening.pictures(view, tracked, self._settings, given)
-            view, tracked = without_pictures(view, tracked, pictures, self._settings, given)
+            causes = self._screening.causes(view, tracked, self._settings, given)
+            view, tracked = without(view, tracked, causes, self._settings, given)
             if self._until == "heads":
                 result = self._attend(view, tracked.tick, [], NOBODY, self._attention)
                 result = replace(result, heads=tracked.head_boxes())

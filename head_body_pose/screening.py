@@ -1,4 +1,4 @@
-"""Checks on a frame's tracked people: that they are upright, and that they are no pictures."""
+"""Checks on a frame's tracked people: that they are upright, no pictures and no doubles."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import WIDTH_PER_SIGMA
+from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.people import posters
 from head_body_pose.people.registry import Registry
@@ -19,6 +20,8 @@ from head_body_pose.people.upright import Scores, UprightCheck, uprightness
 from head_body_pose.people.view import View
 from head_body_pose.perception import Perception, Tracked
 from head_body_pose.settings import Settings
+
+DOUBLE = "another box has this head"  # a fault of our own tracker, so users are not told
 
 
 class Screening:
@@ -28,17 +31,27 @@ class Screening:
         self._perception, self.upright = perception, UprightCheck()
         self._has_depth = False
 
-    def pictures(
+    def causes(
         self, view: View, tracked: Tracked, settings: Settings, given: bool
-    ) -> Sequence[bool]:
-        """Which of the view's people are pictures, if any. Their tracks may be `given`, or ours."""
+    ) -> Sequence[str]:
+        """Why each of the view's people is left out, if any is. Tracks are `given`, or ours."""
         if not self.upright.is_settled:
             look = partial(self._look, tracked, settings, given)
             self.upright.update(tracked.tick.time, view, self._uprightness(view, tracked), look)
         self._has_depth |= view.frame.depth is not None
-        if not self._has_depth:
+        may_double = not given and tracked.heads[1:]
+        if not (self._has_depth or may_double):
             return ()
-        return posters.are_pictures(view, tracked.identities, tracked.head_boxes())
+        heads = tracked.head_boxes()
+        causes = (
+            [DOUBLE * one for one in are_borrowed(heads).tolist()]
+            if may_double
+            else [""] * len(heads)
+        )
+        if self._has_depth:
+            pictures = posters.are_pictures(view, tracked.identities, heads)
+            causes = [posters.CAUSE if one else cause for one, cause in zip(pictures, causes)]
+        return causes
 
     def _uprightness(self, view: View, tracked: Tracked) -> Scores:
         if tracked.bodies is None:
@@ -53,19 +66,20 @@ class Screening:
         return self._uprightness(*afresh.track(frame, tracked.tick, settings, HeadTracker()))
 
 
-def without_pictures(
-    view: View, tracked: Tracked, pictures: Sequence[bool], settings: Settings, given: bool
+def without(
+    view: View, tracked: Tracked, causes: Sequence[str], settings: Settings, given: bool
 ) -> tuple[View, Tracked]:
-    """They join the skipped. Only a box that was `given` stays among the frame's tracks."""
-    if not (tracked.bodies and any(pictures)):
+    """Those with a cause are left out. Only a `given` box stays among the frame's tracks."""
+    if not (tracked.bodies and any(causes)):
         return view, tracked
-    real, left_out = np.logical_not(pictures), list(compress(view.tracks, pictures))
+    real, left_out = np.array([not one for one in causes]), list(compress(view.tracks, causes))
+    named = [one for one in zip(view.tracks, causes) if one[1] not in ("", DOUBLE)]
     tracks = [track for track in tracked.tracks if given or track not in left_out]
     rest = replace(view.frame, tracks=list(compress(view.tracks, real)))
     view = replace(
         View.of(rest, settings.field_of_view),
         frame=replace(view.frame, tracks=tracks),
-        skipped=[*view.skipped, *((track, posters.CAUSE) for track in left_out)],
+        skipped=[*view.skipped, *named],
     )
     rows = {name: values[real] for name, values in vars(tracked.bodies).items()}
     return view, replace(

@@ -14,6 +14,7 @@ from head_body_pose.geometry.boxes import size_of, square_box
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.heads.graph import ShortestPath
 from head_body_pose.heads.links import UNSHIFTED, Candidate, link_costs, surroundings
+from head_body_pose.heads.owners import unclaimed
 from head_body_pose.people.view import View
 from head_body_pose.tracks import HeadBox, Track
 from head_body_pose.world import Identity
@@ -57,6 +58,7 @@ class HeadTracker:
         self, time: float, view: View, identities: Sequence[Identity], found: list[np.ndarray]
     ) -> list[OpenHead]:
         """Add each person's (M, 4) candidates: centre x and y and side in pixels, and a score."""
+        found = unclaimed(found) if found[1:] else found
         counts, table = [own.shape[0] for own in found], np.concatenate(found)
         squares, scores = table[:, :3], table[:, 3]
         anchors = np.zeros((len(found), 3))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from head_body_pose.geometry.boxes import centre_of, iou, size_of
+from head_body_pose.people.appearance import Appearances, MeanAppearance, difference
 
 # The IoU that makes a match. A weak detection may be anything, so it has to fit better.
 LEAST_OVERLAP, LEAST_WEAK_OVERLAP = 0.2, 0.5
@@ -16,6 +17,12 @@ WIDENING = 0.12  # of a box's height on each side, so that a narrow walker overl
 # Seconds over which a box's velocity, centre and size are averaged. The centre must not lag behind
 # a walker, while the size only jitters.
 VELOCITY_MEMORY, CENTRE_MEMORY, SIZE_MEMORY = 0.4, 0.06, 0.15
+# Seconds over which its colours are averaged, and that one sighting of them counts for at most.
+APPEARANCE_MEMORY, GLIMPSE = 0.4, 0.15
+# A difference in colours that says nothing either way, and how much more halves an overlap's worth.
+MIDDLING, UNLIKE = 0.3, 0.1
+# A box that has been missed for this many seconds is not continued by one that differs this much.
+MISSED, SOMEONE_ELSE = 0.35, 0.45
 
 
 @dataclass(eq=False)
@@ -28,6 +35,8 @@ class FollowedBox:
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(2))  # pixels a second
     sightings: int = 1
     credit: float = 0.0  # how sure our detector has been, over time, that it is a person
+    appearance: MeanAppearance = field(default_factory=lambda: MeanAppearance(APPEARANCE_MEMORY))
+    clear_for: float = 0.0  # seconds of clear view that the last sighting was worth
 
     def expected(self, time: float) -> np.ndarray:
         """Where the box will be at that time."""
@@ -55,13 +64,20 @@ def assignment_solver() -> Callable[..., tuple[np.ndarray, np.ndarray]]:
 
 
 def associate(
-    time: float, boxes: np.ndarray, sure: np.ndarray, followed: list[FollowedBox]
+    time: float,
+    boxes: np.ndarray,
+    sure: np.ndarray,
+    followed: list[FollowedBox],
+    appearances: Appearances | None = None,
 ) -> list[FollowedBox | None]:
     """The followed box that each of (N, 4) boxes continues, updated. The `sure` choose first."""
     shown: list[FollowedBox | None] = [None] * len(boxes)
     for kind, least in ((sure, LEAST_OVERLAP), (~sure, LEAST_WEAK_OVERLAP)):
         rows, unseen = np.flatnonzero(kind), [one for one in followed if one.seen_at < time]
-        for index, one in _match(time, boxes[rows], unseen, least).items():
+        if not (len(rows) and unseen):
+            continue
+        likeness = _likeness(time, appearances, rows, unseen) if appearances else 1.0
+        for index, one in _match(time, boxes[rows], unseen, least, likeness).items():
             one.see(time, boxes[rows[index]])
             shown[rows[index]] = one
     return shown
@@ -71,15 +87,28 @@ def _widened(boxes: np.ndarray) -> np.ndarray:
     return boxes + WIDENING * size_of(boxes)[..., 1:] * (-1, 0, 1, 0)
 
 
+def _likeness(
+    time: float, appearances: Appearances, rows: np.ndarray, known: list[FollowedBox]
+) -> np.ndarray:
+    """(rows, known) from 0 to 1. Colours that are hidden or unknown count as middling."""
+    colours = np.array([one.appearance.colours for one in known])
+    clarity = appearances.clarity[rows, None] * [one.appearance.seconds > 0 for one in known]
+    unlike = clarity * difference(appearances.colours[rows], colours) + (1 - clarity) * MIDDLING
+    missed = np.array([time - one.seen_at > MISSED for one in known])
+    return np.where(missed & (unlike > SOMEONE_ELSE), 0, 0.5 ** (unlike / UNLIKE))
+
+
 def _match(
-    time: float, boxes: np.ndarray, known: list[FollowedBox], least: float
+    time: float,
+    boxes: np.ndarray,
+    known: list[FollowedBox],
+    least: float,
+    likeness: np.ndarray | float,
 ) -> dict[int, FollowedBox]:
-    if not (len(boxes) and known):
-        return {}
     expected = np.array([one.expected(time) for one in known])
     overlap = iou(_widened(boxes)[:, None], _widened(expected))
     # Whoever was just seen, and more than once, comes first.
     penalties = [1 + time - one.seen_at + 0.5 / one.sightings for one in known]
-    gain = (overlap > least) * overlap / penalties
+    gain = (overlap > least) * overlap * likeness / penalties
     pairs = zip(*assignment_solver()(gain, maximize=True))
     return {row: known[column] for row, column in pairs if gain[row, column]}

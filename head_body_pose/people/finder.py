@@ -11,6 +11,7 @@ from head_body_pose.features.interface import Features
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.models.store import PEOPLE, ModelFolder
+from head_body_pose.people.appearance import appearances_in
 from head_body_pose.people.association import assignment_solver
 from head_body_pose.people.detector import PersonDetector, second_opinion
 from head_body_pose.people.registry import Registry
@@ -42,7 +43,8 @@ class PeopleFinder:
             turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
             boxes, scores = self.prepare().detect(frame.image, turns)
             presence = partial(self._presence, frame, settings.field_of_view)
-            add_detections(registry, time, boxes, second_opinion(boxes, scores, presence))
+            scores = second_opinion(boxes, scores, presence)
+            add_detections(registry, time, boxes, scores, appearances_in(frame, boxes))
         return credible_tracks(registry, time, frame.image.shape[1])
 
     def _presence(self, frame: Frame, field_of_view: float, boxes: np.ndarray) -> np.ndarray:

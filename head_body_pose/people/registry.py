@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from head_body_pose.people.association import FollowedBox, associate
+from head_body_pose.people.appearance import Appearances
+from head_body_pose.people.association import GLIMPSE, FollowedBox, associate
+from head_body_pose.people.reidentification import Gallery
 from head_body_pose.tracks import Track
 from head_body_pose.world import Identity
 
@@ -17,6 +20,7 @@ FORGET_AFTER = 1.25
 # A box that has moved further than this, in its own heights, shows someone else. A runner covers
 # about two heights a second, and the rest allows for a box that jumps from torso to whole body.
 JUMP, JUMP_PER_SECOND = 0.6, 2.5
+Describe = Callable[[np.ndarray], Appearances]  # of (N, 4) boxes in a frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,8 @@ class Registry:
         self.followed: list[FollowedBox] = []  # those whose ids are ours
         self.detected_at = -math.inf  # when boxes were last matched to them
         self._records: dict[str, _Record] = {}
-        self._numbers = itertools.count(1)
+        self._ids = map("person_{}".format, itertools.count(1))
+        self.gallery = Gallery(self._ids.__next__)
 
     def __len__(self) -> int:
         return len(self._records)
@@ -51,24 +56,42 @@ class Registry:
         oldest = time - FORGET_AFTER
         self.followed = [one for one in self.followed if one.seen_at > oldest]
         self._records = {id: one for id, one in self._records.items() if one.seen_at > oldest}
+        self.gallery.forget(time)
 
-    def follow(self, time: float, boxes: np.ndarray, sure: np.ndarray) -> list[FollowedBox | None]:
+    def follow(
+        self,
+        time: float,
+        boxes: np.ndarray,
+        sure: np.ndarray,
+        appearances: Appearances | None = None,
+    ) -> list[FollowedBox | None]:
         """Whom each of (N, 4) boxes shows. Only one that is `sure` can be someone new."""
-        self.detected_at = time
-        shown = associate(time, boxes, sure, self.followed)
+        seconds, self.detected_at = min(time - self.detected_at, GLIMPSE), time
+        shown = associate(time, boxes, sure, self.followed, appearances)
         for row in np.flatnonzero(sure):
             if shown[row] is None:
-                shown[row] = new = FollowedBox(f"person_{next(self._numbers)}", time, boxes[row])
+                shown[row] = new = FollowedBox(next(self._ids), time, boxes[row])
                 self.followed.append(new)
+        if appearances:
+            for one, colours, clarity in zip(
+                shown, appearances.colours, appearances.clarity * sure
+            ):
+                if one:
+                    one.clear_for = seconds * float(clarity)
+                    one.appearance.add(colours, one.clear_for)
+            self.gallery.update(time, self.followed)
         return shown
 
-    def with_ids(self, time: float, tracks: list[Track]) -> list[Track]:
+    def with_ids(
+        self, time: float, tracks: list[Track], describe: Describe | None = None
+    ) -> list[Track]:
         """`tracks`, with an id for each sound box that lacks one."""
         rows = [row for row, track in enumerate(tracks) if not track.id and not track.fault()]
         if not rows:
             return tracks
         boxes, tracks = np.array([tracks[row].box for row in rows]), list(tracks)
-        for row, one in zip(rows, self.follow(time, boxes, np.ones(len(rows), bool))):
+        appearances = describe(boxes) if describe else None
+        for row, one in zip(rows, self.follow(time, boxes, np.ones(len(rows), bool), appearances)):
             assert one
             tracks[row] = replace(tracks[row], id=one.id)
         return tracks

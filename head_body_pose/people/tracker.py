@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from head_body_pose.frames import MAX_PEOPLE
+from head_body_pose.people.appearance import Appearances
 from head_body_pose.people.association import FollowedBox
 from head_body_pose.people.registry import Registry
 from head_body_pose.tracks import Track
@@ -22,9 +23,16 @@ def is_detection_due(registry: Registry, time: float, interval: float) -> bool:
     return time - registry.detected_at >= 0.9 * interval
 
 
-def add_detections(registry: Registry, time: float, boxes: np.ndarray, scores: np.ndarray) -> None:
+def add_detections(
+    registry: Registry,
+    time: float,
+    boxes: np.ndarray,
+    scores: np.ndarray,
+    appearances: Appearances | None = None,
+) -> None:
     """Take in (N, 4) boxes in pixels, with their scores from 0 to 1."""
-    for one, score in zip(registry.follow(time, boxes, scores > NEUTRAL), scores.tolist()):
+    shown = registry.follow(time, boxes, scores > NEUTRAL, appearances)
+    for one, score in zip(shown, scores.tolist()):
         if one:
             one.credit = min(max(one.credit + score - NEUTRAL, 0), MOST_CREDIT)
 
