@@ -55,6 +55,8 @@ setup(
             f"head_tracker_node = {PACKAGE}.ros.main:head_tracker",
             f"orientation_estimator_node = {PACKAGE}.ros.main:orientation_estimator",
             f"attention_node = {PACKAGE}.ros.main:attention",
+            f"rig_camera_node = {PACKAGE}.ros.main:rig_camera",
+            f"fusion_node = {PACKAGE}.ros.main:fusion",
         ]
     },
 )

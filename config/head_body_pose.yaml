@@ -56,5 +56,9 @@
     targets: ""
     # Seconds for which a new focus of attention must last before it counts.
     dwell: 0.2
+    # A file with the camera's calibration, in place of CameraInfo.
+    calibration: ""
+    # The rig file, for the fusion node.
+    rig: ""
     # Publish ROS4HRI's ids, regions, frames and gazes. They collide with its own detectors'.
     ros4hri: false

@@ -124,5 +124,7 @@ class NodeSettings(Checked):
         choices=("auto", "topic", "own"),
     )
     adaptation: str = setting("", "A saved adaptation of the scene to start from.")
+    calibration: str = setting("", "A file with the camera's calibration, in place of CameraInfo.")
+    rig: str = setting("", "The rig file, for the fusion node.")
     ros4hri: bool = setting(False, "Publish ROS4HRI's ids, regions, frames and gazes too.")
     autostart: bool = setting(True, "Configure and activate without a lifecycle manager.")

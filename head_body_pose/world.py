@@ -65,7 +65,7 @@ class World:
 
     tick: Tick
     people: People
-    robot: np.ndarray  # (3,) metres: the point that someone looks at to look at the robot
+    robot: np.ndarray  # (3,) metres: the point that someone looks at to look at the robot, or NaN
     # False where the robot's pose is a guess, so that its own motion may show as the people's.
     measured: bool = True
     # Stands for the world's coordinate frame. Positions from before it changed cannot be compared.

@@ -13,7 +13,7 @@ from head_body_pose.ros import launching
 
 PACKAGE = "head_body_pose"
 STAGES = ["head_tracker", "orientation_estimator", "attention"]
-OF_THE_OTHER_FILES = ("bag", "rate", "loop", "images")
+OF_THE_OTHER_FILES = ("bag", "rate", "loop", "images", "only")
 
 
 def nodes(context: LaunchContext) -> list[Node]:
@@ -28,6 +28,9 @@ def nodes(context: LaunchContext) -> list[Node]:
     config = Path(given["config"] or f"{share}/config/head_body_pose.yaml").expanduser()
     config.stat()  # launch would only warn of a missing file, and go on with the defaults
     common = {"namespace": given["namespace"], "remappings": launching.remappings(given)}
+    # The rest of a rig goes on without one of its nodes, which is started again.
+    of_rig = given.get(launching.RIG_NODE)
+    stages = STAGES if launching.is_on(given, "split") else [of_rig or PACKAGE]
     actions = [
         Node(
             package=PACKAGE,
@@ -35,10 +38,12 @@ def nodes(context: LaunchContext) -> list[Node]:
             name=name,  # or a section of the file under the node's name would overrule the line
             parameters=[config, *filter(None, [overrides])],
             output="screen",
-            on_exit=lambda _, context: None if context.is_shutdown else Shutdown(),
+            on_exit=lambda _, context: None if context.is_shutdown or of_rig else Shutdown(),
+            respawn=bool(of_rig),
+            respawn_delay=2.0,
             **common,
         )
-        for name in (STAGES if launching.is_on(given, "split") else [PACKAGE])
+        for name in stages
     ]
     if launching.is_on(given, "rviz"):
         frame = given["target_frame"] or given["world_frame"]

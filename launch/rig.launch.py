@@ -1,6 +1,6 @@
-"""Several cameras, each with nodes in its own namespace.
+"""Several cameras, fused as a rig file describes them, or each by itself in its own namespace.
 
-Takes the arguments of head_body_pose.launch.py too. Relative topics are in each camera's namespace.
+Takes the arguments of head_body_pose.launch.py too.
 """
 
 from launch import LaunchContext, LaunchDescription
@@ -12,23 +12,30 @@ from launch.actions import (
 )
 from launch_ros.substitutions import FindPackageShare
 
-from head_body_pose.ros.launching import rig_cameras
+from head_body_pose.ros.launching import rig_cameras, rig_nodes
 
 
 def cameras(context: LaunchContext) -> list[GroupAction]:
-    """A group of nodes for each image topic."""
+    """A group of nodes for each camera, and for a rig's fusion."""
+    given = context.launch_configurations
     one_camera = (
         FindPackageShare("head_body_pose").perform(context) + "/launch/head_body_pose.launch.py"
     )
     return [
         GroupAction([IncludeLaunchDescription(one_camera, launch_arguments=camera.items())])
-        for camera in rig_cameras(context.launch_configurations)
+        for camera in (rig_nodes(given) if given["rig"] else rig_cameras(given))
     ]
 
 
 def generate_launch_description() -> LaunchDescription:
-    """Declares the image topics."""
-    about = "Image topics with commas between, such as /front/image_raw,/back/image_raw."
-    return LaunchDescription(
-        [DeclareLaunchArgument("images", description=about), OpaqueFunction(function=cameras)]
-    )
+    """Declares the two ways to name the cameras."""
+    arguments = {
+        "rig": "A rig file. Its cameras give one set of people.",
+        "only": "The rig's cameras to start on this host, and `fusion`, with commas between.",
+        "images": "In place of a rig: image topics, such as /front/image_raw,/back/image_raw.",
+    }
+    declared = [
+        DeclareLaunchArgument(name, default_value="", description=about)
+        for name, about in arguments.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=cameras)])

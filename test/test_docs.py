@@ -17,6 +17,7 @@ from head_body_pose.io.files.results import SEQUENCE_COLUMNS
 from head_body_pose.io.files.target_files import read_targets
 from head_body_pose.io.files.video_writer import VideoFile
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
+from test.rig.making import write_rig
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("*/models/*.md")]
@@ -97,6 +98,8 @@ def test_the_commands_run(tmp_path, monkeypatch, portrait):
     }
     for name, content in files.items():
         (tmp_path / name).write_text(content)
+    write_rig(tmp_path, portrait, 2)
+    (tmp_path / "rig.yaml").write_text(blocks("docs/rigs.md", "yaml")[0])
     assert main(["pack", "walk.mp4", "--tracks=tracks.txt", "--out=session"]) == 0
     for day in ("monday", "tuesday"):
         shutil.copytree("session", day)

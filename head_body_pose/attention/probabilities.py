@@ -37,7 +37,7 @@ def attention_probabilities(
 ) -> np.ndarray:
     """(N, 1 + T + N + 1): the robot, each target, each person, and elsewhere. NaN for no head.
 
-    The robot's position is in metres, in the people's world.
+    The robot's position is in metres, in the people's world, or NaN if there is none.
     """
     count, heads, headings = len(people.identities), people.positions, people.head_headings
     places = np.array([robot, *[target.position for target in targets], *heads])
@@ -73,6 +73,7 @@ def attention_probabilities(
     variances[0] += (lead / 2) ** 2
     weights[:, :-1] += EYES_LEAD * _density(misses, variances)
 
+    weights[:, 0] = np.where(np.isnan(robot[0]), 0, weights[:, 0])
     # No one attends to themselves, or to a head that does not show.
     others = weights[:, -count - 1 : -1]
     others[:, np.isnan(headings)] = others[everyone, everyone] = 0

@@ -116,9 +116,9 @@ def _add_truth(parser: ArgumentParser) -> None:
     add("--truth-tracks", type=Path, metavar="FILE", help="the boxes of the truth's ids")
     add(
         "--match",
-        choices=("auto", "id", "box", "position"),
+        choices=("auto", "id", "box", "position", "floor"),
         default="auto",
-        help="how results meet the truth; auto takes the first of box, position and id that it has",
+        help="how results meet the truth; auto tries floor, box, position and id, in that order",
     )
     for part in ("head", "body"):
         add(
@@ -147,7 +147,7 @@ def _add_truth(parser: ArgumentParser) -> None:
 def _run(parser: ArgumentParser) -> None:
     parser.register("action", None, _KeepAll)
     add = parser.add_argument
-    add("sources", type=Path, nargs="+", metavar="SOURCE", help=SOURCE)
+    add("sources", type=Path, nargs="+", metavar="SOURCE", help=f"{SOURCE}; or a rig file")
     add(
         "--out",
         type=Path,

@@ -51,6 +51,8 @@ def execute(arguments: Namespace) -> int:
                 list(tables.overall(summaries) if runs else tables.dwells(content)), 2
             )
         )
+        if any(run.places for run in runs.values()):
+            show("\n" + tables.as_columns(list(tables.places(summaries)), 1))
     if arguments.report:
         from head_body_pose.evaluation.report import report
 

@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import json
 import multiprocessing
 from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict
 from math import nan
 from pathlib import Path
 
 from tqdm import tqdm
 
-from head_body_pose import __version__, overlay
+from head_body_pose import overlay
 from head_body_pose.commands.arguments import for_each_source, settings_from
 from head_body_pose.commands.destinations import is_table, results_paths, settings_path
 from head_body_pose.commands.interrupts import uninterrupted
 from head_body_pose.commands.main import prepare_process
 from head_body_pose.commands.outputs import LOG, Complaints, csv_rows
-from head_body_pose.commands.sources import Source, open_source
-from head_body_pose.errors import InputError
+from head_body_pose.commands.provenance import provenance
+from head_body_pose.commands.rig import run_cameras_of_bag, run_rig
+from head_body_pose.commands.sources import open_source
+from head_body_pose.errors import InputError, SeveralCameras
 from head_body_pose.frames import Frame
 from head_body_pose.io.files.outputs import replace_text, writing
 from head_body_pose.io.files.results import SEQUENCE_COLUMNS, result_rows
+from head_body_pose.io.files.rig_files import is_rig_file, read_rig
 from head_body_pose.io.files.video_writer import VideoFile
-from head_body_pose.models.store import PEOPLE
 from head_body_pose.pipeline import Pipeline, Result
-from head_body_pose.settings import InputSettings, Settings
+from head_body_pose.settings import Settings
 
 
 def execute(arguments: Namespace) -> int:
@@ -64,7 +64,14 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
     alone = len(arguments.sources) == 1
     with ExitStack() as stack:
         complain = stack.enter_context(closing(Complaints("" if alone else f"{path}: ")))
-        source = open_source(path, arguments, stack, complain)
+        if is_rig_file(path):
+            run_rig(read_rig(path), arguments, path, out, stack, complain)
+            return
+        try:
+            source = open_source(path, arguments, stack, complain)
+        except SeveralCameras as several:
+            run_cameras_of_bag(several, arguments, path, out, stack, complain)
+            return
         pipeline = Pipeline(settings_from(arguments, Settings))
         _prepare_scene(pipeline, arguments)
         write = _writer(out, pipeline, stack)
@@ -88,11 +95,10 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
                     video.write(overlay.draw(result), nan if arguments.fps else result.frame.stamp)
                 write(result)
                 if count == 1:
-                    replace_text(settings_path(out), _provenance(arguments, path, source, pipeline))
-            for problem in filter(None, (result.stamp_problem, result.rotation_problem)):
+                    read = {"topics": source.topics}
+                    replace_text(settings_path(out), provenance(arguments, path, read, pipeline))
+            for problem in result.problems:
                 complain(problem)
-            for _, cause in result.skipped:
-                complain(f"person skipped: {cause}")
     if arguments.save_adaptation:
         with writing(arguments.save_adaptation):
             pipeline.scene.save(arguments.save_adaptation)
@@ -102,6 +108,7 @@ def _writer(out: Path, pipeline: Pipeline, stack: ExitStack) -> Callable[[Result
     if is_table(out):
         write = stack.enter_context(csv_rows(out, SEQUENCE_COLUMNS))
         return lambda result: write(result_rows(result))
+    from head_body_pose.io.bags.definitions import MESSAGES
     from head_body_pose.io.bags.writer import BagWriter, event_records, result_records
 
     bag = stack.enter_context(closing(BagWriter(out)))
@@ -111,8 +118,12 @@ def _writer(out: Path, pipeline: Pipeline, stack: ExitStack) -> Callable[[Result
         bag.write(result_records(result))
         last.append(result)
 
-    # However the run ends, each relation that started has its stop.
-    stack.callback(lambda: bag.write(event_records(last[0], pipeline.stop()) if last else ()))
+    @stack.callback
+    def stop() -> None:
+        """However the run ends, each relation that started has its stop."""
+        if last:
+            bag.write(event_records(MESSAGES.orientations(last[0]), pipeline.stop()))
+
     return record
 
 
@@ -123,26 +134,3 @@ def _prepare_scene(pipeline: Pipeline, arguments: Namespace) -> None:
         pipeline.scene.load(arguments.load_adaptation)
     if arguments.freeze_adaptation or arguments.save_adaptation:
         pipeline.scene.freeze(arguments.freeze_adaptation)  # refuses early if nothing adapts
-
-
-def _provenance(arguments: Namespace, path: Path, source: Source, pipeline: Pipeline) -> str:
-    options = (
-        "tracks",
-        "camera",
-        "fps",
-        "numbering",
-        "offline",
-        "load_adaptation",
-        "freeze_adaptation",
-        "reset_adaptation",
-    )
-    parts = (pipeline.settings.features, PEOPLE.parent.name)
-    content = {
-        "version": __version__,
-        "source": path,
-        "topics": source.topics,
-        "options": {name: getattr(arguments, name) for name in options},
-        "settings": asdict(pipeline.settings) | asdict(settings_from(arguments, InputSettings)),
-        "models_sha256": {part: pipeline.models.fingerprint(part) for part in parts},
-    }
-    return json.dumps(content, indent=2, default=str) + "\n"

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from head_body_pose.errors import InputError
-from head_body_pose.evaluation.matching import match
+from head_body_pose.evaluation.matching import floor_idf1, match
+from head_body_pose.evaluation.places import is_in_world, place_errors
 from head_body_pose.evaluation.rows import Rows
 from head_body_pose.evaluation.scores import Misses
 from head_body_pose.orientation.world import ANGLES
@@ -41,11 +42,13 @@ class Comparison:
     answers: Rows  # row for row; blank where nothing matched
     matched_by: str
     unmatched: int  # results that answer no row of the truth
+    places: dict[str, float] | None = None  # scores on the floor, if they were matched there
 
     @classmethod
     def of(cls, truth: Rows, results: Rows, by: str = "auto") -> Comparison:
-        """Match them `by` id, box or position."""
-        if not any(truth.has(name) for name in (*ANGLES, "body_heading", "head_heading")):
+        """Match them `by` id, box, position or floor."""
+        angles = (*ANGLES, "body_heading", "head_heading")
+        if not (any(map(truth.has, angles)) or is_in_world(truth, results)):
             raise InputError(
                 f"{truth.source} has no true angles; its columns are {', '.join(ANGLES)}"
             )
@@ -60,7 +63,15 @@ class Comparison:
         order = np.lexsort([time, np.unique(person, return_inverse=True)[1]])
         _refuse_repeats(truth)
         truth = truth.with_columns({"subject": person, "time": time}).take(order)
-        return cls(truth, results.take(rows[order]), by, results.count - int((rows >= 0).sum()))
+        answers, places = results.take(rows[order]), None
+        if by == "floor":
+            places = place_errors(truth, answers) | {
+                "found": 100 * float((rows >= 0).mean()),
+                "idf1": floor_idf1(truth, results) if truth.has("id") else np.nan,
+                "ids": len(set(results["id"])),
+                "true_ids": len(set(truth["id"])),
+            }
+        return cls(truth, answers, by, results.count - int((rows >= 0).sum()), places)
 
     @cached_property
     def angles(self) -> list[str]:
@@ -77,7 +88,8 @@ class Comparison:
         gaps = np.diff(self.truth["time"], prepend=np.nan)
         same = np.diff(people, prepend=-1) == 0
         usual = np.median(gaps[same & (gaps > 0)]) if (same & (gaps > 0)).any() else 0
-        widths = self.answers[f"{(column or angle).replace('heading', 'yaw')}_90"]
+        width = f"{column or angle}_90"  # one camera's headings have the widths of its yaws
+        widths = self.answers[width if self.answers.has(width) else width.replace("heading", "yaw")]
         truth, answers = self.truth[angle], self.answers[column or angle]
         return Misses.of(truth, answers, widths, people, same & (gaps < 1.5 * usual)), np.isfinite(
             truth
@@ -118,4 +130,4 @@ class Comparison:
             "matched_by": self.matched_by,
             "unmatched_results": self.unmatched,
             "angles": angles,
-        }
+        } | ({"places": self.places} if self.places else {})

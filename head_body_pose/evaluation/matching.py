@@ -10,11 +10,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from head_body_pose.errors import InputError
+from head_body_pose.evaluation.identities import idf1
+from head_body_pose.evaluation.places import FURTHEST, SAME_PLACE, floor_places, is_in_world
 from head_body_pose.evaluation.rows import Rows
 from head_body_pose.frames import check_crowd
 from head_body_pose.geometry.boxes import iou
 from head_body_pose.io.files.people_files import CORNERS
-from head_body_pose.io.files.results import POSITION
+from head_body_pose.io.files.results import POSITION, WORLD
 
 STAMP_TOLERANCE = 0.017  # seconds: half a frame at 30 Hz
 LEAST_OVERLAP = 0.3
@@ -30,7 +32,7 @@ def match(truth: Rows, results: Rows, by: str = "auto") -> tuple[np.ndarray, str
     if by == "auto":
         # Two trackers may both count from 1, so equal ids prove nothing.
         possible = (way for way, name in (("box", "x1"), ("position", "head_z")) if truth.has(name))
-        by = next(possible, "id")
+        by = "floor" if is_in_world(truth, results) else next(possible, "id")
     if by == "id":
         if not truth.has("id"):
             raise InputError(f"{truth.source} has no ids, boxes or positions to match people by")
@@ -38,10 +40,11 @@ def match(truth: Rows, results: Rows, by: str = "auto") -> tuple[np.ndarray, str
             *(list(zip(at, one["id"])) for at, one in zip(moments, (truth, results)))
         ), by
 
-    fit, names = (_overlaps, CORNERS) if by == "box" else (_nearness, POSITION)
-    if not truth.has(names[-1]):
+    fit, names = _WAYS[by]
+    wanted = floor_places(truth) if by == "floor" else truth.table(names)
+    if not np.isfinite(wanted[:, -1]).any():
         raise InputError(f"matching by {by} needs {', '.join(names)} in {truth.source}")
-    wanted, found, matches = truth.table(names), results.table(names), np.full(truth.count, -1)
+    found, matches = results.table(names), np.full(truth.count, -1)
     answers, ids = _grouped(moments[1]), (truth["id"], results["id"])
     for moment, rows in _grouped(moments[0]).items():
         if (others := answers.get(moment)) is not None:
@@ -51,6 +54,21 @@ def match(truth: Rows, results: Rows, by: str = "auto") -> tuple[np.ndarray, str
             chosen = linear_sum_assignment(gain, maximize=True)
             matches[rows[chosen[0]]] = np.where(gain[chosen] > 0, others[chosen[1]], -1)
     return matches, by
+
+
+def floor_idf1(truth: Rows, results: Rows) -> float:
+    """In percent, over the instants that the truth has, since it may leave others unlabelled."""
+    (wanted, found), none = map(_grouped, _moments(truth, results)), np.zeros(0, int)
+    places, ids = (floor_places(truth), results.table(WORLD[:2])), (truth["id"], results["id"])
+    pairs = ((rows, found.get(moment, none)) for moment, rows in wanted.items())
+    return idf1(
+        (
+            ids[0][rows].tolist(),
+            ids[1][others].tolist(),
+            _apart(places[0][rows, None], places[1][others]) < SAME_PLACE,
+        )
+        for rows, others in pairs
+    )
 
 
 def with_unanswered(answered: np.ndarray, images: np.ndarray) -> np.ndarray:
@@ -110,3 +128,18 @@ def _nearness(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
     return np.asarray(
         np.maximum(1 - np.hypot(across / ACROSS, np.log(ranges[1] / ranges[0]) / ALONG), 0)
     )
+
+
+def _apart(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.norm(wanted - found, axis=-1))
+
+
+def _closeness(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
+    return np.asarray(np.maximum(1 - _apart(wanted, found) / FURTHEST, 0))
+
+
+_WAYS = {
+    "box": (_overlaps, list(CORNERS)),
+    "position": (_nearness, POSITION),
+    "floor": (_closeness, WORLD[:2]),
+}

@@ -62,6 +62,8 @@ def _figure(figure: Figure, about: str) -> str:
 
 def _accuracy(runs: dict[str, Comparison], summaries: dict[str, dict[str, Any]]) -> Iterator[str]:
     yield "<h2>Scores</h2>" + _table(tables.overall(summaries), 2) + LEGEND
+    if any(run.places for run in runs.values()):
+        yield _table(tables.places(summaries), 1)
     for name, run in runs.items():
         truth = escape(Path(run.truth.source).name)
         yield f"<p>{escape(name)} is matched to {truth} by {run.matched_by}; "
@@ -72,6 +74,8 @@ def _accuracy(runs: dict[str, Comparison], summaries: dict[str, dict[str, Any]])
     for angle in next(iter(runs.values())).angles:
         if figure := plots.over_time(runs, angle):
             yield f"<h2>{angle} over time, with 90% intervals</h2>" + _figure(figure, angle)
+    if not next(iter(runs.values())).angles:
+        return
     yield "<h2>Error by true angle</h2>" + _figure(plots.by_true_angle(runs), "errors by angle")
     yield "<h2>Calibration</h2><p>Only the 90% level is calibrated; the others are scaled from it "
     yield "as for a normal distribution.</p>" + _figure(plots.calibration(runs), "calibration")

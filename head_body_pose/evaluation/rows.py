@@ -13,10 +13,11 @@ import numpy as np
 
 from head_body_pose.errors import InputError
 from head_body_pose.io.files.people_files import CORNERS, box_in, frame_number, track_id
-from head_body_pose.io.files.results import NUMBERS
+from head_body_pose.io.files.results import NUMBERS, RIG_NUMBERS
 from head_body_pose.io.files.tables import Row, from_text, read_table
 
 TEXTS = ("id", "image", "subject", "focus")
+_NUMBERS = ("stamp", *NUMBERS, *RIG_NUMBERS, "x", "y")
 _WHEN = [["frame"], ["stamp"], ["image"]]
 
 
@@ -79,7 +80,7 @@ def rows_from(source: str, table: Iterable[Row]) -> Rows:
         for row in table:
             names = row.cells.keys()
             values: dict[str, float | str] = {
-                name: row.number(name) for name in ("stamp", *NUMBERS) if name in names
+                name: row.number(name) for name in _NUMBERS if name in names
             }
             if infinite := [
                 name for name, value in values.items() if value in (math.inf, -math.inf)
@@ -89,7 +90,9 @@ def rows_from(source: str, table: Iterable[Row]) -> Rows:
             if "id" in names:
                 values["id"] = track_id(row)
             if "frame" in names:
-                values["frame"] = frame_number(row)
+                # A rig's rows have no frame while its first camera is silent.
+                unnumbered = "cameras" in names and not row.text("frame")
+                values["frame"] = math.nan if unnumbered else frame_number(row)
             if "x1" not in names and (box := box_in(row)) is not None:
                 values |= dict(zip(CORNERS, box.tolist()))
             yield values

@@ -33,6 +33,16 @@ def overall(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
                     yield ["", f"  {baseline}", *cells(theirs)]
 
 
+def places(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
+    """Of each run that was matched on the floor."""
+    yield ["on the floor", "found %", "mean (m)", "median (m)", "IDF1", "ids", "true ids"]
+    for name, run in runs.items():
+        if own := run.get("places"):
+            metres = [f"{own[key]:.2f}" for key in ("mean", "median")]
+            counts = [str(own[key]) for key in ("ids", "true_ids")]
+            yield [name, _number(own["found"]), *metres, _number(own["idf1"]), *counts]
+
+
 def split_by(runs: dict[str, dict[str, Any]], split: str) -> Iterator[list[str]]:
     """Each angle of each run by size, motion or person."""
     yield ["angle", split, "run", *HEADER]

@@ -18,7 +18,7 @@ from head_body_pose.clock import Clock
 from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
 from head_body_pose.io.bags.definitions import serialised
 from head_body_pose.io.messages import types
-from head_body_pose.io.messages.inputs import stamp_of
+from head_body_pose.io.messages.inputs import stamp_of, vector_of
 from head_body_pose.io.messages.orientations import read_orientations
 from head_body_pose.io.messages.placement import Placement, Surroundings
 from head_body_pose.orientation.world import people_of
@@ -53,8 +53,12 @@ class AttentionOutputs:
         attention: Attention,
         targets: Sequence[Target],
         placement: Placement,
+        robot: np.ndarray,
     ) -> None:
-        """One frame's attention, with the header of its `orientations` message."""
+        """One frame's attention, with the header of its `orientations` or of a rig's people.
+
+        The `robot` is in metres in that header's frame.
+        """
         self._last = orientations
         for event in MESSAGES.events(orientations, attention):
             self._events.publish(event)
@@ -65,7 +69,7 @@ class AttentionOutputs:
             message = PLAIN.attention(orientations, attention, placement)
             self._attention.publish(serialised(message))
             if drawn:
-                self._markers.publish(markers_of(orientations, message, targets, placement))
+                self._markers.publish(markers_of(orientations, message, targets, placement, robot))
 
     def stop(self, stop: Callable[[], Attention]) -> None:
         """If a frame has come since the last call, end its relations by calling `stop`."""
@@ -137,4 +141,5 @@ class AttentionWork:
             measured = not camera.position_sigma
             world = World(tick, people_of(people, identities), camera.position, measured, frame)
             attention = self._stage.update(world, targets, self._parameters.of(Settings).dwell)
-            self._outputs.publish(orientations, attention, targets, placement)
+            robot = vector_of(orientations.camera.translation)
+            self._outputs.publish(orientations, attention, targets, placement, robot)

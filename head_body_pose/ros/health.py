@@ -46,14 +46,15 @@ class Health:
         self._quiet_for: Counter[str] = Counter()
 
     @contextmanager
-    def guarding(self) -> Iterator[None]:
-        """Names a failure, and keeps it from stopping the node."""
+    def guarding(self, camera: str = "") -> Iterator[None]:
+        """Names a failure, and a rig's `camera` with it, and keeps it from stopping the node."""
+        skipped = f"{camera}: frame skipped" if camera else "frame skipped"
         try:
             yield
         except InputError as error:
-            self.problem(f"frame skipped: {error}")
+            self.problem(f"{skipped}: {error}")
         except Exception as error:
-            self.problem(f"frame skipped: {error!r}")
+            self.problem(f"{skipped}: {error!r}")
             self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=20)
 
     @contextmanager

@@ -6,9 +6,11 @@ import difflib
 import posixpath
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from head_body_pose.errors import InputError
+from head_body_pose.io.files.rig_files import read_rig
 from head_body_pose.io.messages.types import base_topic, camera_info_beside
 from head_body_pose.settings import InputSettings, NodeSettings, Settings
 
@@ -35,7 +37,9 @@ ARGUMENTS = {
 }
 # A rig may list these, with one for each camera.
 PER_CAMERA: tuple[str, ...] = ("tracks", "camera_info", "depth", "camera_pose", "adaptation")
-PER_CAMERA += ("field_of_view", "rotation")
+PER_CAMERA += ("calibration", "field_of_view", "rotation")
+FUSION = "fusion"
+RIG_NODE = "head_body_pose_rig_node"  # the argument by which one launch file tells the other
 Given = Mapping[str, str]
 
 
@@ -95,7 +99,9 @@ def rig_cameras(given: Given) -> list[dict[str, str]]:
     images = ["/" + name.lstrip("/") for name in given["images"].replace(",", " ").split()]
     spaces = [posixpath.dirname(base_topic(name)) for name in images]
     if not images or len(set(spaces)) < len(spaces):
-        raise InputError("`images` needs one or more topics, each in a namespace of its own")
+        raise InputError(
+            "give a `rig` file, or `images`: one or more topics, each in a namespace of its own"
+        )
     cameras = [{"image": image, "namespace": space} for image, space in zip(images, spaces)]
     for name in (one for one in PER_CAMERA if given.get(one)):
         values = _listed(given[name])
@@ -104,3 +110,38 @@ def rig_cameras(given: Given) -> list[dict[str, str]]:
         elif len(values) > 1 or name == "camera_pose":  # no two cameras have one pose
             raise InputError(f"give `{name}` for each of the {len(cameras)} images, with commas")
     return cameras
+
+
+def rig_nodes(given: Given) -> list[dict[str, str]]:
+    """The arguments in which the nodes of the file `rig` differ. `only` lists those to start."""
+    path, root = Path(given["rig"]).expanduser().absolute(), given.get("namespace", "")
+    own = ("image", "tracks", "camera_info", "depth", "camera_pose", "calibration", "target_frame")
+    if clashing := [name for name in (*own, "images", "split") if given.get(name)]:
+        raise InputError(
+            f"{clashing[0]} cannot be used with a rig file, which describes the cameras"
+        )
+    nodes = {}
+    for name, camera in read_rig(path).cameras.items():
+        if not camera.image:
+            raise InputError(f"{path}: camera {name} has no `image` topic, which the nodes read")
+        topics = {
+            "image": camera.image,
+            "camera_info": camera.camera_info,
+            "tracks": camera.tracks_topic,
+            "depth": camera.depth,
+        }
+        nodes[name] = {
+            RIG_NODE: "rig_camera",
+            "namespace": posixpath.join(root, name),
+            "calibration": str(camera.camera or ""),
+            "camera_pose": str(camera.camera_pose or ""),
+            "rviz": "false",
+            **{role: topic and posixpath.join("/", root, topic) for role, topic in topics.items()},
+        }
+    if FUSION in nodes:
+        raise InputError(f"{path}: give the camera `{FUSION}` another name, since a node has that")
+    nodes[FUSION] = {RIG_NODE: FUSION, "rig": str(path)}
+    chosen = _listed(given["only"]) if given.get("only") else list(nodes)
+    if unknown := set(chosen) - nodes.keys():
+        raise InputError(f"`only` has {min(unknown)!r}; choose from {', '.join(nodes)}")
+    return [nodes[name] for name in dict.fromkeys(chosen)]

@@ -13,6 +13,7 @@ from rclpy.publisher import PublisherEventCallbacks
 from head_body_pose.errors import InputError
 from head_body_pose.pipeline import Stage
 from head_body_pose.ros.attention import AttentionWork
+from head_body_pose.ros.fusion import FusionWork
 from head_body_pose.ros.health import Health
 from head_body_pose.ros.parameters import Parameters
 from head_body_pose.ros.perception import PerceptionWork
@@ -22,12 +23,12 @@ TICK, TICKS_PER_REPORT = 0.25, 4  # seconds between looks for publishers; a repo
 
 
 class StageNode(LifecycleNode):
-    """Runs some of the stages `heads`, `orientations` and `attention`."""
+    """Runs some of the stages `heads`, `orientations` and `attention`; with none, the fusion."""
 
     def __init__(self, name: str, stages: Sequence[Stage]) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self._stages = stages
-        self._work: PerceptionWork | AttentionWork | None = None
+        self._work: PerceptionWork | AttentionWork | FusionWork | None = None
         self._health, self._active, self._ticks = Health(self), False, 0
         self._failure: Exception | None = None
         # Simulated time may stand still.
@@ -50,7 +51,9 @@ class StageNode(LifecycleNode):
     def on_configure(self, _: Any) -> TransitionCallbackReturn:
         """Load the models, and make the publishers."""
         try:
-            if set(self._stages) == {"attention"}:
+            if not self._stages:
+                self._work = FusionWork(self, self._settings, self._health)
+            elif set(self._stages) == {"attention"}:
                 self._work = AttentionWork(self, self._settings, self._health)
             else:
                 self._work = PerceptionWork(self, self._settings, self._health, self._stages)

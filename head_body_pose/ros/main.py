@@ -68,3 +68,13 @@ def orientation_estimator() -> int:
 def attention() -> int:
     """Orientations to attention."""
     return _spin("attention", "attention")
+
+
+def rig_camera() -> int:
+    """One camera of a rig: images to orientations."""
+    return _spin("rig_camera", "heads", "orientations")
+
+
+def fusion() -> int:
+    """The orientations of a rig's cameras to one set of people, and their attention."""
+    return _spin("fusion")

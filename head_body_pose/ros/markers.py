@@ -27,10 +27,14 @@ def _quaternion(turn: Any) -> Any:
 
 
 def markers_of(
-    orientations: Any, attention: Any, targets: Sequence[Target], placement: Placement
+    orientations: Any,
+    attention: Any,
+    targets: Sequence[Target],
+    placement: Placement,
+    robot: np.ndarray,
 ) -> MarkerArray:
     """One frame's markers, which replace all earlier ones. None while the camera is lost."""
-    header, level = MESSAGES.header_like(attention), orientations.level_frame
+    header = MESSAGES.header_like(attention)
     markers = [Marker(header=header, action=Marker.DELETEALL)]
     if placement.is_lost:
         return MarkerArray(markers=markers)
@@ -45,7 +49,7 @@ def markers_of(
         return marker
 
     places = {PERSON + one.id: vector_of(one.head_position) for one in orientations.people}
-    places[ROBOT] = vector_of(orientations.camera.translation)
+    places[ROBOT] = robot
     for target in targets:
         places[target.name] = at = placement.frame_from_world[:3] @ [*target.position, 1]
         add("targets", Marker.SPHERE, at, [max(target.size, 0.05)] * 3, TARGET)
@@ -66,5 +70,5 @@ def markers_of(
     for group in attention.groups:
         at, across = vector_of(group.centre) + WAIST * up, 2 * group.radius
         disc = add("groups", Marker.CYLINDER, at, (across, across, 0.02), GROUP)
-        disc.pose.orientation = _quaternion(level.rotation)
+        disc.pose.orientation = MESSAGES.transform(placement.frame_from_world).rotation
     return MarkerArray(markers=markers)

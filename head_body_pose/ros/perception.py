@@ -6,6 +6,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,10 @@ from head_body_pose import overlay
 from head_body_pose.errors import InputError
 from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
 from head_body_pose.io.bags.definitions import serialised
+from head_body_pose.io.files.camera_files import read_lens
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.images import node_converter
-from head_body_pose.io.messages.inputs import stamp_of
+from head_body_pose.io.messages.inputs import stamp_of, vector_of
 from head_body_pose.io.messages.intake import Intake, Pair
 from head_body_pose.pipeline import Pipeline, Result, Stage
 from head_body_pose.ros.attention import AttentionOutputs
@@ -60,8 +62,15 @@ class PerceptionWork:
 
         subscribe = partial(MatchedSubscription, node, health.problem)
         self._images = subscribe("image", types.IMAGES, partial(self._queue, intake.add_image))
-        intake.image_topic = self._images.topic
-        self._optional = [subscribe("camera_info", types.CALIBRATIONS, intake.calibrations.append)]
+        intake.image_topic = topic = self._images.topic
+        self._optional, self._lens = [], None
+        if settings.calibration:
+            rectified = parameters.of(InputSettings).rectified or types.is_rectified(topic)
+            self._lens = read_lens(Path(settings.calibration).expanduser(), rectified, topic)
+        else:
+            self._optional += [
+                subscribe("camera_info", types.CALIBRATIONS, intake.calibrations.append)
+            ]
         people: tuple[str, tuple[str, ...]] = ("head_boxes", types.HEAD_BOXES)
         if "heads" in stages:
             people = ("tracks", types.TRACKS)
@@ -164,6 +173,7 @@ class PerceptionWork:
             self._transforms.catch_up()
             settings, lookup = self._parameters.of(InputSettings), self._transforms.lookup
             frame = self._intake.frame(pair, settings, lookup, arrival=arrival)
+            frame = replace(frame, lens=self._lens) if self._lens else frame
             wanted = settings.target_frame or settings.world_frame
             if frame.origin.placement.frame != wanted and self._is_starting():
                 raise InputError(f"waiting for TF to connect the camera to {wanted}")
@@ -185,10 +195,8 @@ class PerceptionWork:
 
     def _publish(self, result: Result) -> None:
         origin = result.frame.origin
-        for problem in filter(None, (result.stamp_problem, result.rotation_problem)):
+        for problem in result.problems:
             self._health.problem(problem)
-        for _, cause in result.skipped:
-            self._health.problem(f"person skipped: {cause}")
         if "heads" in self._stages and self._head_boxes.get_subscription_count():
             self._head_boxes.publish(MESSAGES.head_boxes(origin, result.heads))
         if "orientations" not in self._stages:
@@ -196,8 +204,9 @@ class PerceptionWork:
         # rclpy takes twice as long as rosbags to build and pack this message.
         self._orientations.publish(serialised(orientations := PLAIN.orientations(result)))
         if self._attention:
+            robot, targets = vector_of(orientations.camera.translation), result.frame.targets
             self._attention.publish(
-                orientations, result.attention, result.frame.targets, origin.placement
+                orientations, result.attention, targets, origin.placement, robot
             )
         if self._overlay.get_subscription_count():
             self._overlay.publish(

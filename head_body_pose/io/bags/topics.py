@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from dataclasses import dataclass
 
-from head_body_pose.errors import InputError
+from head_body_pose.errors import InputError, SeveralCameras
 from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.images import encoding_of, is_depth
@@ -35,7 +35,8 @@ def choose(bag: Bag, role: str, named: str, usable: list[str], likely: list[str]
     if len(likely) > 1:
         choices = "".join(f"\n  {name} ({bag.count(name)} messages)" for name in likely)
         option = f"--{role.replace('_', '-')}-topic"
-        raise InputError(f"{bag.path} has several {role} topics; choose with {option}:{choices}")
+        cause = f"{bag.path} has several {role} topics; choose with {option}:{choices}"
+        raise SeveralCameras(cause, likely) if role == "image" else InputError(cause)
     return likely[0] if likely else ""
 
 

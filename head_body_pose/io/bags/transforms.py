@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
+
 from head_body_pose.geometry.transforms import HISTORY, Transforms
 from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.messages import types
-from head_body_pose.io.messages.placement import add_transforms
+from head_body_pose.io.messages.inputs import stamp_of
+from head_body_pose.io.messages.pairing import PATIENCE
+from head_body_pose.io.messages.placement import Lookup, add_transforms
 
 
 def tf_topics(bag: Bag) -> list[str]:
@@ -40,3 +44,20 @@ def add_first_transforms(transforms: Transforms, bag: Bag) -> None:
                 if len(transforms.ancestry(one.child_frame_id)) == 1
             ]
             add_transforms(transforms, message, False, lambda _: None)
+
+
+def lookup_in(bag: Bag, complain: Callable[[str], None]) -> Lookup:
+    """For stamps that advance. It reads the bag only as far as they need."""
+    transforms, newest = Transforms(), -np.inf
+    add_static_transforms(transforms, bag, complain)
+    moving = bag.messages([name for name in tf_topics(bag) if not types.is_static_tf(name)])
+
+    def lookup(target: str, source: str, stamp: float) -> np.ndarray:
+        nonlocal newest
+        while newest < stamp + PATIENCE and (read := next(moving, None)):
+            if message := read[2]:
+                add_transforms(transforms, message, False, complain)
+                newest = min(map(stamp_of, message.transforms), default=newest)
+        return transforms.lookup(target, source, stamp)
+
+    return lookup

@@ -54,17 +54,15 @@ def result_records(result: Result) -> Iterator[Record]:
     origin, orientations = result.frame.origin, MESSAGES.orientations(result)
     heads = MESSAGES.head_boxes(origin, [person.head for person in result.people])
     attention = MESSAGES.attention(orientations, result.attention, origin.placement)
-    yield from event_records(result, result.attention)
+    yield from event_records(orientations, result.attention)
     messages = {"/head_boxes": heads, "/orientations": orientations, "/attention": attention}
     for topic, message in messages.items():
         yield record_of(topic, origin.nanoseconds, message)
 
 
-def event_records(last: Result, attention: Attention) -> Iterator[Record]:
-    """The events of the `last` result's attention, or of the stop after it."""
-    for event in (
-        MESSAGES.events(MESSAGES.orientations(last), attention) if attention.events else ()
-    ):
+def event_records(last: Any, attention: Attention) -> Iterator[Record]:
+    """The events that go with the `last` message of people, or with the stop after it."""
+    for event in MESSAGES.events(last, attention):
         yield record_of("/attention_events", nanoseconds_of(event), event)
 
 

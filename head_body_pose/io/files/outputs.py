@@ -20,6 +20,7 @@ from head_body_pose.io.files.pictures import PICTURE_SUFFIXES
 from head_body_pose.io.files.results import (
     HALF_WIDTHS,
     HEAD_CORNERS,
+    RIG_COLUMNS,
     SEQUENCE_COLUMNS,
     STILL_COLUMNS,
 )
@@ -87,10 +88,17 @@ def _start(path: Path) -> bytes:
         return file.read(_SAMPLE)
 
 
+def _header(path: Path) -> set[str]:
+    return set(_start(path).splitlines()[0].decode("latin-1").split(","))
+
+
 def _is_table(columns: list[str], path: Path) -> bool:
     """An earlier release may have had fewer columns. One that we never had is someone's work."""
-    header = _start(path).splitlines()[0].decode("latin-1").split(",")
-    return {columns[0], *HEAD_CORNERS, *HALF_WIDTHS, "p_camera"} <= set(header) <= set(columns)
+    return {columns[0], *HEAD_CORNERS, *HALF_WIDTHS, "p_camera"} <= _header(path) <= set(columns)
+
+
+def _is_results(path: Path) -> bool:
+    return _is_table(SEQUENCE_COLUMNS, path) or _header(path) == set(RIG_COLUMNS)
 
 
 def _is_json(keys: set[str], path: Path) -> bool:
@@ -123,7 +131,7 @@ def _holds_models(path: Path) -> bool:
     return any(path.glob("*/predictors.npz")) or (path / "people" / "detector.onnx").is_file()
 
 
-RESULTS = OutputKind("results", (".csv",), partial(_is_table, SEQUENCE_COLUMNS))
+RESULTS = OutputKind("results", (".csv",), _is_results)
 STILLS = OutputKind("results of stills", (".csv",), partial(_is_table, STILL_COLUMNS))
 SETTINGS = OutputKind("settings", (".json",), partial(_is_json, {"settings", "models_sha256"}))
 SCORES = OutputKind("scores", (".json",), partial(_is_json, {"notes", "runs"}), any_name=True)

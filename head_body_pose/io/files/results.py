@@ -7,11 +7,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from head_body_pose.attention.stage import Attention
+from head_body_pose.geometry.angles import WIDTH_PER_SIGMA
 from head_body_pose.geometry.camera import LEVEL_POSE, CameraPose
 from head_body_pose.io.files.people_files import CORNERS
 from head_body_pose.io.files.tables import as_text
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
 from head_body_pose.pipeline import Result
+from head_body_pose.rig.stage import RigResult
 
 HEAD_CORNERS = [f"head_{corner}" for corner in CORNERS]
 HALF_WIDTHS = [f"{angle}_90" for angle in ANGLES]
@@ -19,7 +22,11 @@ HEADINGS = ["body_heading", "head_heading"]
 POSITION = ["head_x", "head_y", "head_z"]
 _ESTIMATES = [*HEAD_CORNERS, *ANGLES, *HALF_WIDTHS, *HEADINGS, *POSITION, *BASELINES]
 NUMBERS = [*CORNERS, *_ESTIMATES, "p_camera"]
-SEQUENCE_COLUMNS = ["frame", "stamp", "id", *NUMBERS, "focus", "group"]
+WORLD = ["world_x", "world_y", "world_z"]
+HEADING_WIDTHS = [f"{heading}_90" for heading in HEADINGS]
+SEQUENCE_COLUMNS = ["frame", "stamp", "id", *NUMBERS, "focus", "group", *WORLD]
+RIG_NUMBERS = [*WORLD, *HEADINGS, *HEADING_WIDTHS]
+RIG_COLUMNS = ["frame", "stamp", "id", *RIG_NUMBERS, "cameras", "p_camera", "focus", "group"]
 STILL_COLUMNS = ["image", *NUMBERS]
 
 
@@ -35,16 +42,40 @@ def values_of(person: Orientation, camera: CameraPose, has_headings: bool) -> di
 
 def result_rows(result: Result) -> Iterator[dict[str, str]]:
     """A row for each box of the frame, in order; one that was skipped has no angles."""
-    frame, attention = result.frame, result.attention
+    frame = result.frame
     rows = {person.head.track: row for row, person in enumerate(result.people)}
-    groups = {name: str(at) for at, one in enumerate(attention.groups, 1) for name in one.people}
     for track in frame.tracks or ():
         cells = {"frame": str(frame.number), "stamp": f"{frame.stamp:.6f}", "id": as_text(track.id)}
         values = dict(zip(CORNERS, track.box.tolist()))
         if (row := rows.get(track)) is not None:
-            camera = frame.camera_pose or LEVEL_POSE
-            values |= values_of(result.people[row], camera, not (camera.assumed or camera.is_lost))
-            cells |= {"focus": as_text(attention.foci[row]), "group": groups.get(track.id, "")}
-            if not math.isnan(chance := attention.probabilities[row, 0]):
-                cells["p_camera"] = f"{chance:.4f}"
-        yield cells | {name: f"{one:.2f}" for name, one in values.items() if math.isfinite(one)}
+            person, camera = result.people[row], frame.camera_pose or LEVEL_POSE
+            placed = not (camera.assumed or camera.is_lost)
+            values |= values_of(person, camera, placed)
+            if placed and not math.isnan(person.head_heading):
+                values |= dict(zip(WORLD, person.head_position.tolist()))
+            cells |= _attention_cells(result.attention, row, track.id)
+        yield cells | _number_cells(values)
+
+
+def rig_rows(result: RigResult) -> Iterator[dict[str, str]]:
+    """A row for each of a rig's people at one instant."""
+    people, stamp = result.fused.people, result.instant.pace.stamp
+    widths = WIDTH_PER_SIGMA * np.array([people.body_sigmas, people.head_sigmas])
+    angles = np.degrees([people.body_headings, people.head_headings, *np.minimum(widths, np.pi)])
+    for row, values in enumerate(np.hstack([people.positions, angles.T]).tolist()):
+        name, cameras = people.identities[row].id, " ".join(result.fused.cameras[row])
+        cells = {"frame": str(result.number or ""), "stamp": f"{stamp:.6f}", "id": name}
+        cells |= _number_cells(dict(zip(RIG_NUMBERS, values))) | {"cameras": cameras}
+        cells |= _attention_cells(result.attention, row, name)
+        yield cells | ({"p_camera": ""} if math.isnan(result.room.robot[0]) else {})
+
+
+def _attention_cells(attention: Attention, row: int, name: str) -> dict[str, str]:
+    group = next((str(at) for at, one in enumerate(attention.groups, 1) if name in one.people), "")
+    chance = attention.probabilities[row, 0]
+    cells = {"focus": as_text(attention.foci[row]), "group": group}
+    return cells if math.isnan(chance) else cells | {"p_camera": f"{chance:.4f}"}
+
+
+def _number_cells(values: dict[str, float]) -> dict[str, str]:
+    return {name: f"{one:.2f}" for name, one in values.items() if math.isfinite(one)}

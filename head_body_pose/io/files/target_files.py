@@ -12,7 +12,8 @@ from head_body_pose.io.files.yaml_files import numbers, read_mapping
 DEFAULTS = {"position": [0, 0, 0], "size": DEFAULT_SIZE, "frame": ""}
 
 
-def _target(name: str, given: Any) -> Target:
+def target_of(name: str, given: Any) -> Target:
+    """From its keys in a file: `position` and `size` in metres, and `frame`."""
     if not (isinstance(given, dict) and given.keys() & {"position", "frame"}):
         raise InputError(f"{name} needs a position, a frame or both")
     if unknown := given.keys() - DEFAULTS.keys():
@@ -26,6 +27,6 @@ def read_targets(path: Path) -> list[Target]:
     """Positions and sizes are in metres."""
     content = read_mapping(path)
     try:
-        return checked([_target(name, given) for name, given in content.items()])
+        return checked([target_of(name, given) for name, given in content.items()])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error

@@ -86,7 +86,8 @@ class Messages:
     def _box(self, box: np.ndarray) -> Any:
         return self._own("Box", **dict(zip(("x1", "y1", "x2", "y2"), map(float, box))))
 
-    def _angle(self, value: float, half_width: float) -> Any:
+    def angle(self, value: float, half_width: float) -> Any:
+        """An Angle from radians, which is not valid if the value is NaN."""
         if math.isnan(value):
             return self._own("Angle", valid=False, value=0.0, half_width_90=math.pi)
         return self._own("Angle", valid=True, value=value, half_width_90=min(half_width, math.pi))
@@ -164,13 +165,12 @@ class Messages:
             head_position=self.geometry("Point", turn @ person.head_position + move),
             head_position_covariance=covariance.ravel(),
             position_source=int(person.position_source),
-            body_heading=self._angle(headings[0], math.hypot(widths[0], unsure)),
-            head_heading=self._angle(headings[1], math.hypot(widths[1], unsure)),
-            head_to_body_yaw=self._angle(person.head_to_body_yaw, math.hypot(*widths[:2])),
-            **{name: self._angle(value, width) for name, value, width in in_sight},
+            body_heading=self.angle(headings[0], math.hypot(widths[0], unsure)),
+            head_heading=self.angle(headings[1], math.hypot(widths[1], unsure)),
+            head_to_body_yaw=self.angle(person.head_to_body_yaw, math.hypot(*widths[:2])),
+            **{name: self.angle(value, width) for name, value, width in in_sight},
             **{
-                name: self._angle(value, math.pi)
-                for name, value in zip(BASELINES, person.baselines)
+                name: self.angle(value, math.pi) for name, value in zip(BASELINES, person.baselines)
             },
         )
 

@@ -72,7 +72,7 @@ class Placement:
         return self.camera_pose is not None and upright and not self.is_lost
 
 
-def _bridged(tf: Lookup, target: str, source: str, stamp: float) -> np.ndarray:
+def bridged(tf: Lookup, target: str, source: str, stamp: float) -> np.ndarray:
     """A lookup that takes a guess across a short gap."""
     try:
         return tf(target, source, stamp)
@@ -122,7 +122,7 @@ class Surroundings:
         return frame_from_camera if optical else frame_from_camera @ BODY_FROM_OPTICAL
 
     def _camera_from(self, camera: str, stamp: float, tf: Lookup, frame: str) -> np.ndarray:
-        found = self._frame_from_camera(frame, camera, stamp, partial(_bridged, tf))
+        found = self._frame_from_camera(frame, camera, stamp, partial(bridged, tf))
         return np.linalg.inv(self._made_optical(camera, found))
 
     def camera_from(self, camera: str, stamp: float, tf: Lookup, frame: str) -> np.ndarray | None:
@@ -213,10 +213,10 @@ class Surroundings:
             if pose and placement.is_lost:
                 return pose.matrix @ self._camera_from(camera, stamp, tf, frame)
             if frame == camera:
-                found = self._frame_from_camera(placement.frame, camera, stamp, bridged)
+                found = self._frame_from_camera(placement.frame, camera, stamp, lookup)
             else:
-                found = bridged(placement.frame, frame, stamp)
+                found = lookup(placement.frame, frame, stamp)
             return np.linalg.solve(placement.frame_from_world, found)
 
-        bridged = partial(_bridged, tf)
+        lookup = partial(bridged, tf)
         return in_world(self._targets, world_from, self._complain)

@@ -30,6 +30,7 @@ TRACKS = (
 )
 HEAD_BOXES = ("head_body_pose_msgs/msg/HeadBoxes",)
 ORIENTATIONS = ("head_body_pose_msgs/msg/Orientations",)
+PEOPLE = ("head_body_pose_msgs/msg/People",)
 TARGETS = ("head_body_pose_msgs/msg/Targets",)
 INPUTS = (*IMAGES, *CALIBRATIONS, *TRACKS, *TARGETS, REGION, TF, OLD_TF)
 

@@ -1,0 +1,1 @@
+"""Several cameras, one set of people."""
