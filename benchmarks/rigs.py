@@ -6,7 +6,7 @@ import argparse
 import heapq
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from benchmarks import returns
 from benchmarks.datasets import DATA, open_sequence, print_table
 from benchmarks.simulated_rigs import SimulatedRig
 from head_body_pose.evaluation.comparison import Comparison
-from head_body_pose.evaluation.identities import idf1
+from head_body_pose.evaluation.identities import Meeting, idf1
 from head_body_pose.evaluation.rows import Rows, read_rows, rows_from
 from head_body_pose.geometry.boxes import iou
 from head_body_pose.io.files.people_files import read_tracks
@@ -31,6 +31,7 @@ from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
 
 SAME_PERSON = 0.4  # IoU
+ABSENCE = 2.0  # seconds that end a visit
 Line = dict[str, str | float]
 
 
@@ -90,10 +91,22 @@ def on_the_floor(rig: Path, rows: Rows) -> Line:
     }
 
 
+def by_visit(meetings: list[Meeting], fps: float) -> Iterator[Meeting]:
+    """With a new id on both sides after each absence, as PETS has for someone who comes back."""
+    last, visits = dict[Hashable, int](), Counter[Hashable]()
+    for frame, (*sides, together) in enumerate(meetings):
+        keys = [[(side, id) for id in ids] for side, ids in enumerate(sides)]
+        for key in keys[0] + keys[1]:
+            visits[key] += frame - last.get(key, frame) > ABSENCE * fps
+            last[key] = frame
+        true_ids, ids = ([(key, visits[key]) for key in side] for side in keys)
+        yield true_ids, ids, together
+
+
 def in_the_image(folder: Path, found: dict[int, list[Track]]) -> Line:
     truth = read_tracks(folder / "tracks.txt")
 
-    def meeting(*sides: list[Track]) -> tuple[list[str], list[str], np.ndarray]:
+    def meeting(*sides: list[Track]) -> Meeting:
         people, tracks = (np.reshape([one.box for one in side], (-1, 4)) for side in sides)
         true_ids, ids = ([one.id for one in side] for side in sides)
         return true_ids, ids, iou(people[:, None], tracks) >= SAME_PERSON
@@ -104,6 +117,7 @@ def in_the_image(folder: Path, found: dict[int, list[Track]]) -> Line:
     perfect = sum(min(one[2].any(0).sum(), one[2].any(1).sum()) for one in meetings)
     return {
         "IDF1 at IoU 0.4": idf1(meetings),
+        "each visit apart": idf1(by_visit(meetings, open_sequence(folder).fps)),
         "with perfect ids": 200 * perfect / sum(len(one[0]) + len(one[1]) for one in meetings),
         "ids": f"{len(ids)} for {len(true_ids)}",
     }

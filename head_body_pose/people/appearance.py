@@ -9,8 +9,11 @@ import numpy as np
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.boxes import centre_of, intersection, size_of
 
-BANDS, ROWS, COLUMNS = 6, 5, 10  # rows and columns of pixels that are read in each band
-WIDTH, TOP, BOTTOM = 0.55, 0.03, 0.9  # the shares of a box that are mostly the person, not the wall
+BANDS, ROWS, COLUMNS = 6, 4, 12  # rows and columns of pixels that are read in each band
+WIDTH, TOP, BOTTOM = 0.65, 0.03, 0.9  # the shares of a box that are mostly the person
+# The first and the last column lie beside the person. The more a pixel looks like them, the less it
+# counts, so that someone is the same before another wall.
+BESIDE, WALL_DISCOUNT = 0.55, 1.5
 # Brightness and two hues, each in steps that tell clothes apart. Light changes the first the most.
 _FROM_BGR = np.array([[1 / 3, 0, -1], [1 / 3, -1, 0.5], [1 / 3, 1, 0.5]]) / (0.3, 0.09, 0.135)
 _LOGS = np.log(np.arange(256, dtype="f4") + 30)  # the offset keeps noise in black from being a hue
@@ -18,7 +21,10 @@ _LOGS = np.log(np.arange(256, dtype="f4") + 30)  # the offset keeps noise in bla
 # (Rahimi and Recht, 2007). A mean colour would not tell a pattern from a plain grey.
 WAVES = 24
 _FREQUENCIES = (_FROM_BGR @ np.random.default_rng(0).normal(size=(3, WAVES))).astype("f4")
-_ACROSS, _DOWN = WIDTH * np.linspace(-0.5, 0.5, COLUMNS), np.linspace(TOP, BOTTOM, BANDS * ROWS)
+_ACROSS = [-BESIDE, *WIDTH * np.linspace(-0.5, 0.5, COLUMNS - 2), BESIDE]
+_DOWN = np.linspace(TOP, BOTTOM, BANDS * ROWS)
+_IS_WALL = np.tile(np.abs(_ACROSS) == BESIDE, ROWS)[:, None]
+_WALL_MEAN = (_IS_WALL / _IS_WALL.sum()).astype("f4")
 _GRID = np.stack(np.meshgrid(_ACROSS, _DOWN - 0.5), axis=-1).reshape(-1, 2)
 _QUARTER_TURN = np.array([[0, 1], [-1, 0]])
 _GRIDS = [_GRID @ np.linalg.matrix_power(_QUARTER_TURN, turns) for turns in range(4)]
@@ -40,8 +46,10 @@ def appearances_in(frame: Frame, boxes: np.ndarray) -> Appearances:
     points = centre_of(boxes)[:, None] + sizes[:, None] * grid
     x, y = points.clip(0, (image.shape[1] - 1, image.shape[0] - 1)).astype(int).T
     phases = (_LOGS[image[y.T, x.T]] @ _FREQUENCIES).reshape(-1, BANDS, ROWS * COLUMNS, WAVES)
-    even = np.full(ROWS * COLUMNS, 1 / (ROWS * COLUMNS), "f4")
-    colours = np.concatenate([even @ np.cos(phases), even @ np.sin(phases)], axis=2)
+    waves = np.concatenate([np.cos(phases), np.sin(phases)], axis=3)
+    like_wall = waves @ (waves.swapaxes(2, 3) @ _WALL_MEAN) / WAVES
+    weights = np.exp(-WALL_DISCOUNT * like_wall.clip(0)) * ~_IS_WALL
+    colours = (waves.swapaxes(2, 3) @ weights)[..., 0] / weights.sum(2)
     # Of two people who overlap, the one whose feet are lower in the image is nearer.
     feet = points[:, -COLUMNS:].mean(1) @ (grid[-COLUMNS:].mean(0))
     behind = intersection(boxes[:, None], boxes) * (feet[:, None] < feet)

@@ -72,6 +72,7 @@ class Gallery:
                 left, one.id = one.id, id
                 if (other := holders.get(id)) and other.id == id:
                     other.id = self._new_id()
+                    other.credit *= other.seen_at == time  # a missed box was this person's trace
                 if left in self._people and self._people[left].appearance.seconds < SETTLED:
                     del self._people[left]
 

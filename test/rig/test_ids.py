@@ -1,5 +1,6 @@
 """One camera's ids, on people who are drawn as a shirt above trousers."""
 
+from dataclasses import replace
 from functools import partial
 
 import motmetrics
@@ -9,13 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import rigs
+from head_body_pose.clock import Tick
 from head_body_pose.evaluation.identities import idf1
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.heads.owners import are_borrowed, unclaimed
+from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.people.appearance import appearances_in, difference
 from head_body_pose.people.registry import Registry
 from head_body_pose.pipeline import Pipeline
+from head_body_pose.screening import Screening, without
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import HeadBox, Track
 
@@ -122,6 +126,17 @@ def test_two_boxes_around_one_head_give_its_angles_once(portrait):
     people = Pipeline().process(frame)[0].people
     boxes = [one.head.box for one in people if np.isfinite(one.head_heading)]
     assert sum(x1 < 225 < x2 and y1 < 110 < y2 for x1, y1, x2, y2 in boxes) == 1
+
+
+def test_a_second_box_of_our_own_around_one_head_is_left_out_in_silence(portrait):
+    frame, settings = Frame(0, portrait[0], [Track(one, portrait[1]) for one in "ab"]), Settings()
+    perception, head = Pipeline().perception, np.array([160.0, 40, 290, 170])
+    frame = replace(frame, heads=[HeadBox(one, head, 0.9, True) for one in frame.tracks])
+    both = perception.track(frame, Tick(0, 0), settings, HeadTracker())
+    for is_given, ids in ((True, ["a", "b"]), (False, ["a"])):
+        causes = Screening(perception).causes(*both, settings, is_given)
+        view, _ = without(*both, causes, settings, is_given)
+        assert ([one.id for one in view.frame.tracks], view.skipped) == (ids, [])
 
 
 @given(st.integers(0, 10**6))

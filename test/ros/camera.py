@@ -5,11 +5,12 @@ import itertools
 
 import cv2
 from builtin_interfaces.msg import Time
-from head_body_pose_msgs.msg import PersonTracks
+from head_body_pose_msgs.msg import Orientations, PersonTracks
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
+from benchmarks.datasets import open_sequence
 from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.tracks import Track
 
@@ -43,6 +44,23 @@ class Camera:
         count = len(received)
         self.rig.until(lambda: len(received) > count, self.send)
         return received[-1]
+
+
+class Feed:
+    """One camera's driver and detector."""
+
+    def __init__(self, rig, name):
+        self.frames = list(open_sequence(rig.folder / name).frames())
+        self.images = rig.node.create_publisher(Image, f"{name}/image", 10)
+        self.tracks = rig.node.create_publisher(PersonTracks, f"{name}/tracks", 10)
+        self.results = rig.listen(Orientations, f"{name}/orientations")
+
+    def send(self, header, frame, people):
+        self.images.publish(MESSAGES.image(header, self.frames[frame].image))
+        self.tracks.publish(MESSAGES.person_tracks(header, self.frames[frame].tracks[people]))
+
+    def has_answered(self, header):
+        return self.results and self.results[-1].header.stamp == header.stamp
 
 
 def rotation(quaternion):

@@ -1,6 +1,7 @@
 """`play`, a bare camera, and the launch files."""
 
 import importlib.util
+import itertools
 import os
 import shutil
 import signal
@@ -14,7 +15,7 @@ import pytest
 
 pytest.importorskip("yolo_msgs", reason="the test messages are not built: run `make test`")
 
-from head_body_pose_msgs.msg import Attention, Orientations
+from head_body_pose_msgs.msg import Attention, Orientations, People
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 
@@ -27,7 +28,8 @@ from head_body_pose.io.files.video_writer import VideoFile
 from head_body_pose.io.messages import types
 from head_body_pose.orientation.world import ANGLES
 from head_body_pose.ros.interfaces import MESSAGES, message_type
-from test.ros.camera import Camera, header_at
+from test.rig.making import write_rig
+from test.ros.camera import Camera, Feed, header_at
 from test.ros.conftest import installed
 
 FRAMES = 8
@@ -163,6 +165,24 @@ def test_a_rig_is_launched_with_a_namespace_for_each_camera(rig, portrait):
             lambda c=camera: c.send(header_at(next(c.stamps))),
         )
     interrupt(rig, process, 2)
+
+
+@needs_launch
+def test_a_rig_file_is_launched_with_its_fusion(rig, portrait):
+    file, received = write_rig(rig.folder, portrait, 2), rig.listen(People, "people")
+    process = launch(rig, "rig", f"rig:={file}", f"namespace:={rig.namespace}")
+    feeds, tenths = [Feed(rig, name) for name in ("c0", "c1")], itertools.count()
+
+    def send():
+        header = header_at(next(tenths) / 10)
+        for feed in feeds:
+            feed.send(header, 0, slice(None))
+
+    def cameras():
+        return [list(one.cameras) for one in received[-1].people]
+
+    rig.until(lambda: received and cameras() == [["c0", "c1"]] * 2, send)
+    interrupt(rig, process, 3)
 
 
 @needs_launch

@@ -10,35 +10,15 @@ import pytest
 pytest.importorskip("head_body_pose_msgs.msg._people", reason="run `make test`")
 
 from diagnostic_msgs.msg import DiagnosticArray
-from head_body_pose_msgs.msg import Attention, Orientations, People, PersonTracks
-from sensor_msgs.msg import Image
+from head_body_pose_msgs.msg import Attention, People
 from visualization_msgs.msg import MarkerArray
 
-from benchmarks.datasets import open_sequence
 from head_body_pose.io.files.results import WORLD
 from head_body_pose.io.messages.inputs import vector_of
 from head_body_pose.ros import launching
-from head_body_pose.ros.interfaces import MESSAGES
 from test.rig.making import FPS, FRAMES, HEADS, rows_of, write_rig
-from test.ros.camera import header_at
+from test.ros.camera import Feed, header_at
 from test.ros.conftest import installed
-
-
-class Feed:
-    """One camera's driver and detector."""
-
-    def __init__(self, rig, name):
-        self.frames = list(open_sequence(rig.folder / name).frames())
-        self.images = rig.node.create_publisher(Image, f"{name}/image", 10)
-        self.tracks = rig.node.create_publisher(PersonTracks, f"{name}/tracks", 10)
-        self.results = rig.listen(Orientations, f"{name}/orientations")
-
-    def send(self, header, frame, people):
-        self.images.publish(MESSAGES.image(header, self.frames[frame].image))
-        self.tracks.publish(MESSAGES.person_tracks(header, self.frames[frame].tracks[people]))
-
-    def has_answered(self, header):
-        return self.results and self.results[-1].header.stamp == header.stamp
 
 
 def start(rig, arguments):
