@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from head_body_pose.geometry.boxes import intersection, size_of, square_box
-from head_body_pose.training.examples import Examples
+from head_body_pose.people.detector import PersonDetector
+from head_body_pose.training.examples import Examples, read_image
 from head_body_pose.training.photographs import EMPTY_SOURCE, Photograph, boxes_of
 from head_body_pose.training.sources import size_of_picture
 
@@ -23,6 +24,11 @@ def _random_boxes(path: str, count: int, rng: np.random.Generator) -> np.ndarray
     return np.hstack([corners, corners + sizes])
 
 
+def _is_empty(photo: Photograph) -> bool:
+    """A source that lists its people may have missed some, but a thing says that DETR looked."""
+    return photo.source == EMPTY_SOURCE or (len(photo.things) > 0 and not len(photo.people))
+
+
 def nobody(photographs: Sequence[Photograph], rng: np.random.Generator) -> Examples:
     """Things that are clear of every person, and random parts of photographs without any."""
     boxes = []
@@ -31,12 +37,17 @@ def nobody(photographs: Sequence[Photograph], rng: np.random.Generator) -> Examp
         smaller = np.minimum(size_of(things).prod(1)[:, None], 4 * size_of(people).prod(1))
         clear = (intersection(things[:, None], people) < 0.05 * smaller).all(1)
         own = things[clear & (size_of(things).min(1) > SMALLEST_THING)][:THINGS]
-        # A source that lists its people may have missed some; DETR finding a thing says it looked.
-        if photo.source == EMPTY_SOURCE or (len(things) and not len(people)):
+        if _is_empty(photo):
             count = ROOM_BOXES if photo.source == EMPTY_SOURCE else 1
             own = np.vstack([own, _random_boxes(photo.path, count, rng)])
         boxes.append(own)
     return boxes_of(photographs, boxes)
+
+
+def mistaken(photographs: Sequence[Photograph], detector: PersonDetector) -> Examples:
+    """What the detector takes for people in photographs without any."""
+    empty = [one for one in photographs if _is_empty(one)]
+    return boxes_of(empty, [detector.detect(read_image(one.path))[0][:THINGS] for one in empty])
 
 
 def headless(people: Examples, rng: np.random.Generator) -> Examples:

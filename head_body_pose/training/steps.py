@@ -27,8 +27,11 @@ from head_body_pose.training.teaching import Teaching
 def train_student(teaching: Teaching, out: Path, heads: bool) -> None:
     """Train the head or the body network, and write it to the folder of models."""
     corpus, seed, name = teaching.corpus, teaching.seed, "head" if heads else "body"
-    make_batches = recipes.head_batches if heads else recipes.body_batches
-    batches = make_batches(corpus, teaching.photographs, teaching.taught)
+    if heads:
+        batches = recipes.head_batches(corpus, teaching.photographs, teaching.taught)
+    else:
+        models = out if (out / store.PEOPLE).exists() else teaching.start or store.PACKAGED
+        batches = recipes.body_batches(corpus, teaching.photographs, teaching.taught, models)
     network = recipes.new_student(corpus, heads, teaching.start, seed)
     loss, schedule = (head_loss, corpus.scale.head) if heads else (body_loss, corpus.scale.body)
     fit_network(network, loss, batches, corpus.work / f"{name}.pt", schedule, seed)

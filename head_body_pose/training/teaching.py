@@ -19,9 +19,9 @@ from head_body_pose.training.networks.labelling import Look, label_bodies, label
 from head_body_pose.training.photographs import Photograph
 
 SMALLEST_BODY, NARROWEST_BODY, SMALLEST_HEAD = 48, 14, 11  # pixels
-# Against the teacher's one. A student that training starts from is about as good as the small
-# teacher, and errs on other people.
-STUDENT_WEIGHT = 0.8
+# Against the teacher's one. A student that training starts from is worse than the small teacher,
+# but errs on other people.
+STUDENT_WEIGHT = 0.4
 
 
 @dataclass(frozen=True)

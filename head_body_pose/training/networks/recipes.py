@@ -9,7 +9,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from head_body_pose.geometry.angles import wrap
 from head_body_pose.geometry.boxes import size_of, square_of
+from head_body_pose.models.sessions import Runtime
+from head_body_pose.models.store import PEOPLE
+from head_body_pose.people.detector import PersonDetector
 from head_body_pose.training import negatives
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples
@@ -21,6 +25,7 @@ from head_body_pose.training.networks.warm_start import load_onnx
 from head_body_pose.training.photographs import Photograph
 
 TEACHER_HARSHNESS = 0.4
+CONTORTED = np.radians(100)  # between a head and its body; one of the two labels is then wrong
 SMALLEST_HEAD = 9  # pixels
 
 
@@ -120,15 +125,20 @@ def sampler_for(network: BodyNetwork | HeadNetwork) -> BodySampler | HeadSampler
 
 
 def body_batches(
-    corpus: Corpus, photographs: Sequence[Photograph], taught: Callable[[], Examples]
+    corpus: Corpus, photographs: Sequence[Photograph], taught: Callable[[], Examples], models: Path
 ) -> Batches:
-    """The mix that the body network learns from, with boxes that hold no one."""
+    """The body network checks the boxes of the detector in `models`, so it learns its mistakes."""
+
+    def mistaken() -> Examples:
+        return negatives.mistaken(photographs, PersonDetector(models / PEOPLE, Runtime()))
+
     nobody = _training(corpus, "nobody", lambda: _nobody(photographs), heads=False)
     sources = [
         _bodies(_training(corpus, "taught", taught, heads=False), 0.6),
         _bodies(_training(corpus, "coco", corpus.coco, heads=False), 0.13),
         Source(corpus.rendered("bodies").split(validation=False), 0.19),
-        Source(nobody, 0.08, present=False),
+        Source(nobody, 0.06, present=False),
+        Source(_training(corpus, "mistaken", mistaken, heads=False), 0.04, present=False),
     ]
     return Batches(BodySampler(BodyNetwork.size), sources)
 
@@ -140,7 +150,7 @@ def head_batches(
 
     def posed() -> Examples:
         people = taught()
-        return people[np.isfinite(people.pose[:, 0])]
+        return people[np.abs(wrap(people.pose[:, 0] - people.body_yaw)) < CONTORTED]
 
     def limbs() -> Examples:
         return negatives.headless(taught(), np.random.default_rng(0))

@@ -19,7 +19,7 @@ RENDERED_CUTOUTS, WALKERS = 2_000, 3_000
 # Shares of the views: with people, with things and no one, of empty rooms, and all face.
 SHARES = {"people": 0.76, "things": 0.13, "rooms": 0.07, "faces": 0.04}
 # A photograph of these counts double: its boxes are its authors', or its people are rare ones.
-FAVOURED = ("coco", "wheelchair")
+FAVOURED = ("coco", "lsp", "wheelchair")
 
 
 def _walkers(photographs: Sequence[Photograph]) -> Iterator[Cutout]:

@@ -10,13 +10,14 @@ import torch
 
 from head_body_pose.geometry.boxes import centre_of, intersection, size_of
 from head_body_pose.geometry.crops import Patch
-from head_body_pose.training.augmentation import degrade, redress
+from head_body_pose.training.augmentation import View, degrade, redress
 from head_body_pose.training.examples import read_image
 from head_body_pose.training.networks.batches import Batch
 from head_body_pose.training.photographs import Photograph
 
 SHORTEST = 22  # pixels; a shorter person is neither wanted nor wrong
 MOST_PEOPLE = 64
+ROLLED_SHARE, ROLL_SIGMA = 0.3, 0.4  # of the views, as by a tilted camera; radians
 LYING_SHARE = 0.05  # of the views, which are turned on their side
 SIDES, SIDE_SHARES = (224, 384), (0.7, 0.3)
 
@@ -49,9 +50,12 @@ def _part(photo: Photograph, size: np.ndarray, rng: np.random.Generator) -> tupl
     image, people, lying = read_image(photo.path), photo.people.copy(), rng.random() < LYING_SHARE
     centre, extent = _view(people, np.array(image.shape[1::-1]), size[:: 1 - 2 * lying], rng)
     axes = np.diag(extent * (rng.choice([-1, 1]), 1))
-    patch = Patch(centre, axes[:, ::-1] * (rng.choice([-1, 1]), 1) if lying else axes)
-    corners = (patch.from_image(people[:, :4].reshape(-1, 2, 2)) + 0.5) * size
-    people[:, :4] = np.sort(corners, axis=1).reshape(-1, 4)
+    roll = View(rng.normal(0, ROLL_SIGMA) * (rng.random() < ROLLED_SHARE), mirrored=False).upright
+    patch = Patch(centre, roll @ (axes[:, ::-1] * (rng.choice([-1, 1]), 1) if lying else axes))
+    # A person fills an ellipse rather than the corners of their box, so that is what is turned.
+    spans = np.linalg.inv(patch.axes) * size_of(people[:, None, :4])
+    middles, halves = patch.from_image(centre_of(people[:, :4])), np.linalg.norm(spans, axis=2) / 2
+    people[:, :4] = (np.hstack([middles - halves, middles + halves]) + 0.5) * np.tile(size, 2)
     return patch.cut(image, *size), _clipped(people, size)
 
 
