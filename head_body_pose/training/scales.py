@@ -53,8 +53,8 @@ SCALES = {
         head_teacher=TeacherScale(_BASE, 9, 4, (84, 84), Schedule(1_300, 24, 1e-4)),
         labelled_bodies=38_000,
         labelled_heads=22_000,
-        body=Schedule(16_000, 64, 1.1e-3),
-        head=Schedule(12_000, 64, 1e-3),
+        body=Schedule(12_500, 64, 1.1e-3),
+        head=Schedule(11_000, 64, 1e-3),
         people=Schedule(8_000, 10, 6e-4),
     ),
     "large": Scale(
