@@ -9,7 +9,7 @@ import numpy as np
 from head_body_pose.geometry.boxes import iou, square_box
 from head_body_pose.tracks import HeadBox
 
-SAME_HEAD = 0.4  # IoU; two heads that touch, or of which one is half hidden, overlap less
+SAME_HEAD = 0.5  # IoU; two heads that touch, or of which one is half hidden, overlap less
 SENIORITY = 0.1  # of the score, for whoever comes first, so that a head does not pass to and fro
 
 

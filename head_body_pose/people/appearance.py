@@ -37,6 +37,7 @@ class Appearances:
 
     colours: np.ndarray  # (N, BANDS, 2 WAVES) without a unit
     clarity: np.ndarray  # (N,) from 0 for a box that shows someone else to 1
+    at_side: np.ndarray  # (N,) whether it is within its own width of the image's left or right
 
 
 def appearances_in(frame: Frame, boxes: np.ndarray) -> Appearances:
@@ -54,7 +55,9 @@ def appearances_in(frame: Frame, boxes: np.ndarray) -> Appearances:
     feet = points[:, -COLUMNS:].mean(1) @ (grid[-COLUMNS:].mean(0))
     behind = intersection(boxes[:, None], boxes) * (feet[:, None] < feet)
     hidden = behind.sum(1) / sizes.prod(1)
-    return Appearances(colours, (1 - hidden / HIDDEN).clip(0))
+    across = turns % 2
+    gaps = np.minimum(boxes[:, across], image.shape[1 - across] - boxes[:, 2 + across])
+    return Appearances(colours, (1 - hidden / HIDDEN).clip(0), gaps < sizes[:, across])
 
 
 def difference(these: np.ndarray, those: np.ndarray) -> np.ndarray:

@@ -37,6 +37,7 @@ class FollowedBox:
     credit: float = 0.0  # how sure our detector has been, over time, that it is a person
     appearance: MeanAppearance = field(default_factory=lambda: MeanAppearance(APPEARANCE_MEMORY))
     clear_for: float = 0.0  # seconds of clear view that the last sighting was worth
+    at_side: bool = False  # of the image, at that sighting
 
     def expected(self, time: float) -> np.ndarray:
         """Where the box will be at that time."""

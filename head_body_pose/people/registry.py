@@ -73,12 +73,11 @@ class Registry:
                 shown[row] = new = FollowedBox(next(self._ids), time, boxes[row])
                 self.followed.append(new)
         if appearances:
-            for one, colours, clarity in zip(
-                shown, appearances.colours, appearances.clarity * sure
-            ):
+            for row, one in enumerate(shown):
                 if one:
-                    one.clear_for = seconds * float(clarity)
-                    one.appearance.add(colours, one.clear_for)
+                    one.clear_for = seconds * float(appearances.clarity[row] * sure[row])
+                    one.at_side = bool(appearances.at_side[row])
+                    one.appearance.add(appearances.colours[row], one.clear_for)
             self.gallery.update(time, self.followed)
         return shown
 

@@ -19,6 +19,9 @@ MOST_REMEMBERED = 512  # people; the work grows with those in view times these
 LONG_MEMORY = 8.0  # seconds over which a person's colours are averaged, as they turn around
 # Colours that differ by less are one person's. More is allowed where they were a moment ago.
 SAME, SAME_NEARBY = 0.25, 0.42
+# Less is allowed for someone who went out at the image's side, since whoever comes in next is more
+# often a stranger. It is how much one person typically differs from themselves, on rendered rigs.
+SAME_AFTER_LEAVING = 0.2
 NEARBY_FOR = 4.0  # seconds after which it no longer matters where someone was
 SPEED, SLACK = 1.0, 0.5  # box heights a second that people walk; heights that a box may be off
 LOYALTY = 0.03  # how much better other colours must fit, for a box to change its id
@@ -30,6 +33,7 @@ class _Person:
     box: np.ndarray  # pixels, when they were last seen
     first_seen_at: float
     seen_at: float
+    at_side: bool = False
     appearance: MeanAppearance = field(default_factory=lambda: MeanAppearance(LONG_MEMORY))
 
 
@@ -54,7 +58,7 @@ class Gallery:
             self._rename(time, clear, followed)
         for one in seen:
             person = self._people.pop(one.id, None) or _Person(one.box, time, time)
-            person.box, person.seen_at = one.box, time
+            person.box, person.seen_at, person.at_side = one.box, time, one.at_side
             person.appearance.add(one.appearance.colours, one.clear_for)
             if person.appearance.seconds:
                 self._people[one.id] = person
@@ -88,7 +92,8 @@ class Gallery:
         moved = np.linalg.norm(centre_of(boxes)[:, None] - centre_of(before), axis=2)
         reach = size_of(before).max(1) * (SLACK + SPEED * (time - seen_at))
         nearby = np.exp(-((moved / reach) ** 2) - (time - seen_at) / NEARBY_FOR)
-        fits = SAME + (SAME_NEARBY - SAME) * nearby - differences
+        same = np.where([one.at_side for one in people], SAME_AFTER_LEAVING, SAME)
+        fits = same + (SAME_NEARBY - same) * nearby - differences
         gains: np.ndarray = fits.clip(0) * known_for / (known_for + SETTLED / 4)
         for row, one in enumerate(clear):
             if own := self._people.get(one.id):
