@@ -13,7 +13,6 @@ import numpy as np
 from benchmarks.datasets import DATA, open_sequence, print_table
 from head_body_pose.geometry.boxes import iou
 from head_body_pose.io.files.people_files import read_tracks
-from head_body_pose.people.appearance import appearances_in
 from head_body_pose.people.registry import Registry
 from head_body_pose.people.tracker import CREDIBLE, NEUTRAL, add_detections, credible_tracks
 from head_body_pose.pipeline import Pipeline
@@ -53,18 +52,14 @@ def supplied(folder: Path, percentiles: Sequence[int] = (0,)) -> dict[str, float
     table[:, 6] += 1e-3 - table[:, 6].min()  # the scores may be negative
     for frame, _, x, y, across, down, confidence in table[:, :7]:
         rows[int(frame)].append([x, y, x + across, y + down, confidence])
-    # Both kinds of detection get the same tracker, which goes by appearance too.
-    tried, appearances = [], {}
-    for one in open_sequence(folder).frames():
-        appearances[one.number] = appearances_in(one, np.reshape(rows[one.number], (-1, 5))[:, :4])
-    width = one.image.shape[1]
+    tried, width = [], next(iter(open_sequence(folder).frames())).image.shape[1]
     for certain in np.percentile(table[:, 6], percentiles):
         registry, found = Registry(), {}
         for frame in range(1, max(truth) + 1):
             boxes = np.reshape(rows[frame], (-1, 5))
             time, scores = frame / fps, boxes[:, 4] * (NEUTRAL + CREDIBLE) / certain
             registry.forget(time)
-            add_detections(registry, time, boxes[:, :4], scores, appearances[frame])
+            add_detections(registry, time, boxes[:, :4], scores)
             found[frame] = credible_tracks(registry, time, width)
         tried.append(score(truth, found))
     return max(tried, key=lambda one: one["MOTA"]) | {"IDF1": max(one["IDF1"] for one in tried)}

@@ -68,7 +68,7 @@ class Registry:
         """Whom each of (N, 4) boxes shows. Only one that is `sure` can be someone new."""
         seconds, self.detected_at = min(time - self.detected_at, GLIMPSE), time
         shown = associate(time, boxes, sure, self.followed, appearances)
-        for row in np.flatnonzero(sure):
+        for row in np.flatnonzero(sure).tolist():
             if shown[row] is None:
                 shown[row] = new = FollowedBox(next(self._ids), time, boxes[row])
                 self.followed.append(new)
