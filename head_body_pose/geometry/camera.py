@@ -151,12 +151,15 @@ class CameraPose:
         return rigid(self.world_from_camera, self.position)
 
     @property
+    def roll(self) -> float:
+        """Radians counter-clockwise that bring the image upright; 0 looking straight up or down."""
+        right, down, _ = self.world_from_camera[2]  # where up points in the image
+        return math.atan2(right, -down) if math.hypot(right, down) > 0.2 else 0.0
+
+    @property
     def quarter_turns(self) -> int:
         """Counter-clockwise, that bring the image nearest to upright."""
-        right, down, _ = self.world_from_camera[2]  # where up points in the image
-        return (
-            round(math.atan2(right, -down) / (math.pi / 2)) if math.hypot(right, down) > 0.2 else 0
-        )
+        return round(self.roll / (math.pi / 2))
 
 
 def is_body_frame(name: str, world_from_frame: np.ndarray) -> bool:

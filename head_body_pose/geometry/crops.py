@@ -55,6 +55,15 @@ class Patch:
         """(..., 2) points in the patch, from -0.5 to 0.5, to pixels."""
         return self.centre + (self.axes @ points[..., None])[..., 0]
 
+    def boxes_to_image(self, boxes: np.ndarray) -> np.ndarray:
+        """People's (N, 4) boxes in one patch's coordinates, in pixels.
+
+        A person fills an ellipse rather than the corners of their box, so that is what is turned.
+        """
+        middles = self.to_image(centre_of(boxes))
+        halves = np.linalg.norm(self.axes * size_of(boxes)[:, None], axis=2) / 2
+        return np.hstack([middles - halves, middles + halves])
+
     def from_image(self, pixels: np.ndarray) -> np.ndarray:
         """The inverse of `to_image`."""
         return (inverses(self.axes) @ (pixels - self.centre)[..., None])[..., 0]

@@ -14,6 +14,7 @@ from head_body_pose.geometry.crops import Patch
 from head_body_pose.models.sessions import Runtime
 
 PIXELS = 512 * 384  # that the network sees, whatever the image's size
+SLIGHT_ROLL = math.radians(10)  # the network copes with less, and turning the image costs pixels
 GRID = 32
 LOWEST_SCORE = 0.25
 SAME_PERSON = 0.5  # IoU
@@ -30,16 +31,18 @@ class PersonDetector:
     def __init__(self, path: Path, runtime: Runtime) -> None:
         self._session = runtime.open(path)
 
-    def detect(self, image: np.ndarray, quarter_turns: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        """(N, 4) boxes and their scores. `np.rot90(image, quarter_turns)` is upright."""
-        size = np.array(image.shape[1::-1])
-        turn = np.linalg.matrix_power(np.array([[0, -1], [1, 0]]), quarter_turns % 4)
-        whole = Patch(size / 2, turn * (size[::-1] if quarter_turns % 2 else size))
-        boxes, scores = self._cells(image, whole, PIXELS)
+    def detect(self, image: np.ndarray, roll: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+        """(N, 4) boxes and scores. Turned counter-clockwise by `roll` radians, it is upright."""
+        size, square = np.array(image.shape[1::-1]), math.pi / 2 * round(roll / (math.pi / 2))
+        roll = roll if abs(roll - square) > SLIGHT_ROLL else square
+        turn = np.array([[math.cos(roll), -math.sin(roll)], [math.sin(roll), math.cos(roll)]])
+        whole = Patch(size / 2, turn * (size @ np.abs(turn)))
+        pixels = PIXELS * whole.extent.prod() / size.prod()
+        boxes, scores = self._cells(image, whole, pixels)
         # The network sees only a part of someone very near, so it looks again from further off.
         large = LARGE * math.sqrt(size.prod() / PIXELS)
         if (near := size_of(boxes).max(1) > large).any():
-            others, theirs = self._cells(image, whole, PIXELS / 3)
+            others, theirs = self._cells(image, whole, pixels / 3)
             again = size_of(others).max(1) > large
             boxes = np.concatenate([boxes, others[again]])
             scores = np.concatenate([np.where(near, NEAR_TRUST, 1) * scores, theirs[again]])
@@ -59,8 +62,8 @@ class PersonDetector:
         )
         rows = np.flatnonzero(scores > LOWEST_SCORE)
         rows = rows[np.argsort(-scores[rows])[:MOST_CELLS]]
-        corners = whole.to_image(boxes[rows].reshape(-1, 2, 2) / (width, height) - 0.5)
-        return np.sort(corners, axis=1).reshape(-1, 4), scores[rows].astype(float)
+        found = boxes[rows] / (width, height, width, height) - 0.5
+        return whole.boxes_to_image(found), scores[rows].astype(float)
 
 
 def second_opinion(

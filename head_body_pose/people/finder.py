@@ -40,8 +40,8 @@ class PeopleFinder:
     ) -> list[Track]:
         """The frame's people. Between runs of the detector, their boxes move on."""
         if is_detection_due(registry, time, settings.detect_every):
-            turns = (frame.camera_pose or LEVEL_POSE).quarter_turns
-            boxes, scores = self.prepare().detect(frame.image, turns)
+            roll = (frame.camera_pose or LEVEL_POSE).roll
+            boxes, scores = self.prepare().detect(frame.image, roll)
             presence = partial(self._presence, frame, settings.field_of_view)
             scores = second_opinion(boxes, scores, presence)
             add_detections(registry, time, boxes, scores, appearances_in(frame, boxes))

@@ -54,7 +54,7 @@ SCALES = {
         labelled_bodies=38_000,
         labelled_heads=22_000,
         body=Schedule(12_500, 64, 1.1e-3),
-        head=Schedule(11_000, 64, 1e-3),
+        head=Schedule(8_500, 64, 1e-3),
         people=Schedule(8_000, 10, 6e-4),
     ),
     "large": Scale(

@@ -52,10 +52,8 @@ def _part(photo: Photograph, size: np.ndarray, rng: np.random.Generator) -> tupl
     axes = np.diag(extent * (rng.choice([-1, 1]), 1))
     roll = View(rng.normal(0, ROLL_SIGMA) * (rng.random() < ROLLED_SHARE), mirrored=False).upright
     patch = Patch(centre, roll @ (axes[:, ::-1] * (rng.choice([-1, 1]), 1) if lying else axes))
-    # A person fills an ellipse rather than the corners of their box, so that is what is turned.
-    spans = np.linalg.inv(patch.axes) * size_of(people[:, None, :4])
-    middles, halves = patch.from_image(centre_of(people[:, :4])), np.linalg.norm(spans, axis=2) / 2
-    people[:, :4] = (np.hstack([middles - halves, middles + halves]) + 0.5) * np.tile(size, 2)
+    inverse = Patch(patch.from_image(np.zeros(2)), np.linalg.inv(patch.axes))
+    people[:, :4] = (inverse.boxes_to_image(people[:, :4]) + 0.5) * np.tile(size, 2)
     return patch.cut(image, *size), _clipped(people, size)
 
 
