@@ -90,6 +90,10 @@ def test_an_open_choice_between_front_and_back_has_an_interval_that_holds_both()
     assert half_widths[0, :2].min() > 130
 
 
+def test_crops_that_keep_contradicting_each_other_never_give_a_narrow_interval():
+    assert filtered([-20] * 60, [135] * 60, sigmas=(15, 40))[1][:, :2].min() > 130
+
+
 def test_a_few_frames_the_wrong_way_round_are_passed_over_and_many_are_believed():
     yaws = [180] * 30 + [0] * 3 + [180] * 10 + [0] * 30
     found = fused(yaws, yaws, sigmas=(20, 20))[:, 0]

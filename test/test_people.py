@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from skimage import data
@@ -7,7 +8,7 @@ from skimage import data
 from benchmarks import tracking
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import rotation_of
-from head_body_pose.geometry.boxes import iou
+from head_body_pose.geometry.boxes import centre_of, iou
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.people.registry import Registry
 from head_body_pose.people.tracker import add_detections, credible_tracks, is_detection_due
@@ -74,8 +75,24 @@ def test_a_person_is_found_however_the_camera_is_rolled(portrait, turns):
     assert np.degrees(np.abs(person.angles[1:])).max() < 25
 
 
+@pytest.mark.parametrize("degrees", [-35, 50])
+def test_a_tilted_cameras_image_is_turned_upright_for_the_detector(portrait, degrees):
+    image, _ = portrait
+    tilt = cv2.getRotationMatrix2D((256, 256), degrees, 1) + np.array([0, 0, 200])
+    rolled = LEVEL_POSE.world_from_camera @ rotation_of([np.radians(degrees), 0, 0])
+    camera = replace(LEVEL_POSE, world_from_camera=rolled)
+    assert np.degrees(camera.roll) == pytest.approx(-degrees)
+    (person,) = (
+        Pipeline()
+        .process(Frame(0, cv2.warpAffine(image, tilt, (912, 912)), camera_pose=camera))[0]
+        .people
+    )
+    assert np.linalg.norm(centre_of(person.head.box) - tilt @ (225, 110, 1)) < 30
+    assert abs(np.degrees(person.angles[3])) < 15
+
+
 @pytest.mark.parametrize(
-    "picture", [data.brick, data.grass, data.chelsea, lambda: np.zeros((1, 3000))]
+    "picture", [data.brick, data.grass, data.chelsea, data.coffee, lambda: np.zeros((1, 3000))]
 )
 def test_no_one_is_found_where_no_one_is(picture):
     image = (np.atleast_3d(picture())[..., ::-1] * np.ones(3)).astype(np.uint8)

@@ -48,18 +48,17 @@ def test_a_close_person_has_a_head_that_faces_the_camera(portrait, kind, box):
     assert np.degrees(np.abs(person.angles[1:])).max() < 25
 
 
-def test_a_mirror_changes_the_sign_of_yaw_and_roll_and_tilting_left_is_positive_roll(
-    portrait, pipeline
-):
+def test_a_mirror_changes_the_sign_of_yaw_and_roll_and_tilting_left_is_positive_roll(portrait):
+    def seen(image, box):
+        """By `process`, since `still` looks at the mirror image too and could not differ."""
+        return degrees(Pipeline().process(Frame(0, image, [Track("", box)]))[0])[0]
+
     image, box = portrait
     tilted = cv2.warpAffine(image, cv2.getRotationMatrix2D((225, 120), 25, 1), (512, 512))
-    upright, turned = (degrees(pipeline.still(one, box))[0] for one in (image, tilted))
-    mirrored = degrees(
-        pipeline.still(tilted[:, ::-1].copy(), [512 - box[2], box[1], 512 - box[0], box[3]])
-    )[0]
+    upright, turned = seen(image, box), seen(tilted, box)
+    mirrored = seen(tilted[:, ::-1].copy(), [512 - box[2], box[1], 512 - box[0], box[3]])
     assert turned[3] - upright[3] == pytest.approx(25, abs=6)
-    np.testing.assert_allclose(-mirrored[[1, 3]], turned[[1, 3]], atol=1)
-    assert mirrored[2] == pytest.approx(turned[2], abs=1)
+    np.testing.assert_allclose(mirrored[1:] * (-1, 1, -1), turned[1:], atol=5)
 
 
 def test_a_camera_on_its_side_gives_the_same_world_angles(portrait):
@@ -107,7 +106,7 @@ def test_the_heading_follows_the_bearing_as_the_camera_pans(portrait):
         assert np.degrees(abs(wrap(person.head_heading - people[1].head_heading))) < 4
 
 
-@pytest.mark.parametrize("picture", [data.brick, data.grass, data.rocket])
+@pytest.mark.parametrize("picture", [data.brick, data.grass, data.rocket, data.coffee])
 def test_a_box_without_a_person_is_invalid(pipeline, picture):
     image = np.atleast_3d(picture())[..., ::-1] * np.ones(3, np.uint8)
     assert np.isnan(degrees(pipeline.still(image, [150, 40, 300, 380]))).all()

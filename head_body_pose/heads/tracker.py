@@ -58,7 +58,8 @@ class HeadTracker:
         self, time: float, view: View, identities: Sequence[Identity], found: list[np.ndarray]
     ) -> list[OpenHead]:
         """Add each person's (M, 4) candidates: centre x and y and side in pixels, and a score."""
-        found = unclaimed(found) if found[1:] else found
+        # Mirrored crops are second looks at the same people, and rightly find the same heads.
+        found = unclaimed(found) if found[1:] and view.mirrored is None else found
         counts, table = [own.shape[0] for own in found], np.concatenate(found)
         squares, scores = table[:, :3], table[:, 3]
         anchors = np.zeros((len(found), 3))

@@ -69,9 +69,13 @@ def observe(
 
     present = _paired(bodies.presence, head_crops.presence) > PRESENT
     present[:, HEAD] &= present[:, BODY] | (head_crops.presence > SURE_HEAD)
+    # A weak candidate at the picture's top is mostly a chest or a hip, with the head beyond it.
+    found = np.array([one.score > FOUND for one in heads])
+    cut_off = squares[:, 1] < squares[:, 2] / 2
+    present[:, HEAD] &= found | ~cut_off | (head_crops.presence > SURE_HEAD)
     occlusion = _occlusion(view.boxes)
     usable = present & (occlusion <= OCCLUDED)[:, None]
-    usable[:, HEAD] &= [one.score > FOUND for one in heads]
+    usable[:, HEAD] &= found
     places, bearings = locate(time, view, identities, squares, sights), view.sights.bearing
     walking = use_walks & np.isfinite(places.walk_sigmas)
     return Evidence(

@@ -13,7 +13,7 @@ from head_body_pose.gllim.filter import FilterState, Motion, filtered
 from head_body_pose.orientation import hypotheses
 from head_body_pose.orientation.calibration import WIDEST
 from head_body_pose.orientation.evidence import Evidence
-from head_body_pose.orientation.hypotheses import SAME_HYPOTHESIS
+from head_body_pose.orientation.hypotheses import GUESS_SIGMA, SAME_HYPOTHESIS
 from head_body_pose.orientation.predictors import FACE_LIMIT
 from head_body_pose.settings import Settings
 
@@ -26,6 +26,7 @@ BRIDGE, WIDENING_RATE = 0.62, np.radians(120)
 OCCLUSION_WIDENING = 2.0
 FLICKER = 0.6  # the part of an error that changes from frame to frame
 HEAD_MOTION = Motion(np.radians([5, 130]) ** 2, np.array([0.88, 0.12]), outliers=0.01)
+CONTORTED = np.radians(130)  # between a body and its head
 HIDDEN_TRUST = 0.3  # of a crop that is wholly behind a nearer box
 
 _CUE_OF_ANGLE = [BODY, HEAD, HEAD, HEAD]
@@ -70,8 +71,13 @@ def filter_angles(
     coupled = settings.coupling_weight > 0
     yaws = hypotheses.follow(evidence.time, evidence.identities, likelihoods, coupled)
     # A crop's own interval is for its own hypothesis, and says nothing of an open choice.
-    overruled = np.abs(wrap(yaws.values - direction_of(adapted.means))) > SAME_HYPOTHESIS
+    seen_yaws = direction_of(adapted.means)
+    overruled = np.abs(wrap(yaws.values - seen_yaws)) > SAME_HYPOTHESIS
     rival_sigmas = (overruled | (yaws.reaches > SAME_HYPOTHESIS)) * yaws.reaches / WIDTH_PER_SIGMA
+    # Two sound crops that no neck joins leave the choice open, however often they repeat it.
+    sound = (evidence.present & (adapted.sigmas < GUESS_SIGMA)).all(1)
+    contradicted = sound & (np.abs(wrap(seen_yaws[:, HEAD] - seen_yaws[:, BODY])) > CONTORTED)
+    rival_sigmas[contradicted] = WIDEST / WIDTH_PER_SIGMA
     poses, head_sigmas = _head_mixture(
         evidence, yaws.values[:, HEAD], adapted.sigmas[:, HEAD], overruled[:, HEAD]
     )

@@ -32,6 +32,7 @@ PEAK_SIGMAS, RIVAL_SIGMA = np.radians([6, 28]), math.radians(25)
 STRETCH = math.radians(42)
 # The shares of crops that are plainly wrong: of all, and further for each rad² of their variance.
 OUTLIERS, OUTLIERS_PER_VARIANCE = 0.01, 0.2
+GUESS_SIGMA = math.radians(55)  # from here on, a crop is more often wrong than right
 FLIPPED = 0.6  # of those, the share with front and back confused
 SIDESTEPS = 0.15  # the share of walkers who do not face the way that they move
 # A walk's direction is fitted to most of a second, so frame after frame repeats its error.
@@ -95,8 +96,10 @@ def log_likelihoods(samples: Samples, rivals: np.ndarray, trust: np.ndarray) -> 
     main, rival = _peaks(samples.means, sigmas, STRETCH), _peaks(rivals, RIVAL_SIGMA)
     sound = (1 - share) * main + share * rival
     flipped = _peaks(samples.means * _FRONT_FOR_BACK, RIVAL_SIGMA)
-    odds = OUTLIERS + OUTLIERS_PER_VARIANCE * variances
-    return trust[..., None] * np.log(sound + odds * (FLIPPED * flipped + (1 - FLIPPED) / CELLS))
+    wrong = (OUTLIERS + OUTLIERS_PER_VARIANCE * variances) * (
+        FLIPPED * flipped + (1 - FLIPPED) / CELLS
+    )
+    return trust[..., None] * np.log(sound + wrong + (variances / GUESS_SIGMA**2) ** 2 / CELLS)
 
 
 def walk_log_likelihoods(samples: Samples) -> np.ndarray:

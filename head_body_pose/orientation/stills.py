@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from head_body_pose.adaptation.correction import Samples
 from head_body_pose.features.interface import Features
 from head_body_pose.geometry.angles import MIRROR, direction_of, unit_vectors, wrap
 from head_body_pose.heads.tracker import HeadTracker
@@ -18,6 +19,8 @@ from head_body_pose.orientation.world import Orientation, into_world, orientatio
 from head_body_pose.people.view import View
 from head_body_pose.settings import Settings
 from head_body_pose.world import NOBODY, Identity, People
+
+OPPOSITE = np.radians(135)
 
 
 def estimate_alone(
@@ -38,12 +41,24 @@ def estimate_alone(
     boxes = [head.decide() for head in heads]
 
     evidence = observe(features, predictors, 0.0, twice, identities, bodies, boxes, use_walks=False)
-    plain, mirrored = np.split(yaw_likelihoods(evidence, evidence.samples, settings), 2)
+    samples = _agreed(evidence.samples)
+    plain, mirrored = np.split(yaw_likelihoods(evidence, samples, settings), 2)
     both = (plain + mirrored[..., MIRRORED_CELLS]) / 2
     likelihoods = np.concatenate([both, both[..., MIRRORED_CELLS]])
-    angles = _merged(filter_angles(evidence, evidence.samples, settings, likelihoods))
+    angles = _merged(filter_angles(evidence, samples, settings, likelihoods))
     found = orientations_of(evidence, angles, into_world(evidence, angles))[:count]
     return found, people_of(found, identities[:count])
+
+
+def _agreed(looks: Samples) -> Samples:
+    """Each look with the mean of both, unless they are opposite hypotheses; and with a sigma that
+    holds their disagreement."""
+    plain, mirrored = np.split(looks.means, 2)
+    mirrored = mirrored * (1, -1)
+    apart = np.tile(np.abs(wrap(direction_of(plain) - direction_of(mirrored))), (2, 1))
+    both = np.concatenate([plain + mirrored, (plain + mirrored) * (1, -1)]) / 2
+    means = np.where((apart < OPPOSITE)[..., None], both, looks.means)
+    return replace(looks, means=means, sigmas=np.hypot(looks.sigmas, apart / 2))
 
 
 def _merged(looks: Angles) -> Angles:

@@ -21,8 +21,9 @@ SAME_PERSON = 0.5  # IoU
 SAME_TOP = (0.3, 0.12)  # of the smaller box's width and height
 MOST_CELLS = 600
 LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a box's score counts
-SURE, MOST_CHECKED = 0.8, 24  # a higher score needs no second opinion
+SURE, MOST_CHECKED = 0.94, 24  # a higher score needs no second opinion
 STRICTNESS = 16  # those features learnt mostly from people, so a little doubt says much
+KNOWN_STRICTNESS = 2  # someone who has passed that check is not dropped for an odd posture
 
 
 class PersonDetector:
@@ -67,12 +68,19 @@ class PersonDetector:
 
 
 def second_opinion(
-    boxes: np.ndarray, scores: np.ndarray, presence: Callable[[np.ndarray], np.ndarray]
+    boxes: np.ndarray,
+    scores: np.ndarray,
+    presence: Callable[[np.ndarray], np.ndarray],
+    known: np.ndarray,
 ) -> np.ndarray:
-    """The scores, less where the body features, from close up, doubt that a box is anyone."""
+    """The scores, less where the body features, from close up, doubt that a box is anyone.
+
+    `known` are the (M, 4) boxes of the people who are already reported.
+    """
     scores, rows = scores.copy(), np.flatnonzero(scores < SURE)[:MOST_CHECKED]
     if len(rows):
-        scores[rows] *= presence(boxes[rows]) ** STRICTNESS
+        followed = iou(boxes[rows, None], known).max(1, initial=0) > SAME_PERSON
+        scores[rows] *= presence(boxes[rows]) ** np.where(followed, KNOWN_STRICTNESS, STRICTNESS)
     return scores
 
 

@@ -124,7 +124,12 @@ def calibrate(
     """
     calibration = Calibration.fit(cues, misses, weights / np.bincount(sources, weights)[sources])
     (large,) = (np.bincount(sources) >= FEWEST_OF_A_SOURCE).nonzero()
-    each = [calibration.rescaled(cues[sources == one], misses[sources == one]) for one in large]
+    rng = np.random.default_rng(0)
+    drawn = [
+        rng.choice(len(own), 5000, p=own / own.sum())
+        for own in (weights * (sources == one) for one in large)
+    ]
+    each = [calibration.rescaled(cues[rows], misses[rows]) for rows in drawn]
     return max([calibration, *each], key=lambda one: one.weights[-1])
 
 

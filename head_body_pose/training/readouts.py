@@ -31,11 +31,11 @@ def draw(validation: bool, rng: np.random.Generator, *sources: Counted) -> list[
     ]
 
 
-def _well_labelled(people: Examples, head: bool) -> Examples:
+def _well_labelled(people: Examples, head: bool, roughest: float = ROUGHEST_LABEL) -> Examples:
     if head:
-        sound = (people.head[:, 2] > SMALLEST_HEAD) & (people.pose_error[:, 0] < ROUGHEST_LABEL)
+        sound = (people.head[:, 2] > SMALLEST_HEAD) & (people.pose_error[:, 0] < roughest)
         return people[sound & np.isfinite(people.pose[:, 0])]
-    return people[(people.body_error < ROUGHEST_LABEL) & np.isfinite(people.body_yaw)]
+    return people[(people.body_error < roughest) & np.isfinite(people.body_yaw)]
 
 
 def _sources(teaching: Teaching, kind: str, head: bool) -> tuple[list[Counted], list[Counted]]:
@@ -58,9 +58,11 @@ def _sources(teaching: Teaching, kind: str, head: bool) -> tuple[list[Counted], 
         return training + [(one, 3000) for one in prima], validation + [
             (one, 1200) for one in prima
         ]
-    taught = _well_labelled(teaching.taught(), head)
-    sources = teaching.sources_of(taught)
-    cameras = [(taught[sources == name], 600) for name in CAMERA_SOURCES]
+    # A teacher's doubt picks out the hard people, so those stay in the validation.
+    everyone = teaching.taught()
+    taught, everyone = _well_labelled(everyone, head), _well_labelled(everyone, head, np.inf)
+    sources = teaching.sources_of(everyone)
+    cameras = [(everyone[sources == name], 600) for name in CAMERA_SOURCES]
     return [*training, (taught, 7000)], validation + cameras
 
 

@@ -1,0 +1,71 @@
+"""What the first release stored, made by that release's own code from this repository's history."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from head_body_pose.commands.main import main
+from head_body_pose.errors import InputError
+from head_body_pose.io.files.tables import read_table
+from head_body_pose.models.store import PACKAGED
+from head_body_pose.pipeline import Pipeline
+from head_body_pose.settings import Settings
+
+FORMAT_1 = "6869ebb"
+RUN = ["run", "frames", "--fps=1"]
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory, portrait):
+    """A folder with that release's package, and the results and adaptation that it wrote."""
+    folder = tmp_path_factory.mktemp("released")
+    export = ["git", "archive", FORMAT_1, "head_body_pose", "head_body_pose_msgs"]
+    archive = subprocess.run(
+        export, cwd=Path(__file__).parents[1], capture_output=True, check=False
+    )
+    if archive.returncode:
+        pytest.skip(f"this copy has no commit {FORMAT_1}")
+    subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
+    (folder / "frames").mkdir()
+    for number in (1, 2, 3):
+        cv2.imwrite(str(folder / "frames" / f"{number}.png"), portrait[0])
+    outputs = ["--out=then.csv", "--save-adaptation=scene.npz"]
+    subprocess.run([sys.executable, "-m", "head_body_pose", *RUN, *outputs], cwd=folder, check=True)
+    return folder
+
+
+def angles(path):
+    names = ("body_yaw", "head_yaw", "head_pitch", "head_roll")
+    return np.array([[row.number(name) for name in names] for row in read_table(path, ["id"])])
+
+
+def test_its_models_open_with_the_adaptation_that_they_saved(released, monkeypatch):
+    monkeypatch.chdir(released)
+    options = ["--models=head_body_pose/models", "--load-adaptation=scene.npz", "--out=now.csv"]
+    assert main([*RUN, *options]) == 0
+    then, now = angles(released / "then.csv"), angles(released / "now.csv")
+    assert then.shape == (3, 4)
+    np.testing.assert_allclose(now, then, atol=2)
+
+
+def test_its_adaptation_is_refused_by_todays_models_with_the_way_to_use_it(released):
+    with pytest.raises(InputError, match=r"--models.*changelog"):
+        Pipeline().scene.load(released / "scene.npz")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format_version": 3}, "has format 3"), ({"body": {}}, "not a manifest")],
+)
+def test_a_manifest_of_a_later_format_or_a_damaged_one_is_named(tmp_path, change, message):
+    shutil.copytree(PACKAGED / "network", tmp_path / "network")
+    manifest = tmp_path / "network" / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    with pytest.raises(InputError, match=message):
+        Pipeline(Settings(models=str(tmp_path)))

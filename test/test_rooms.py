@@ -1,0 +1,17 @@
+"""The shipped models in ordinary rooms."""
+
+import pytest
+
+from benchmarks import rooms
+from head_body_pose.settings import Settings
+
+LEAST = {"a woman from behind": 98, **{f"the man in lab, c{n}": 90 for n in range(4)}}
+
+
+@pytest.mark.parametrize("scene", rooms.SCENES)
+def test_the_scene_is_read_right(test_sets, scene):
+    assert rooms.SCENES[scene](Settings()) >= LEAST.get(scene, 100)
+
+
+def test_faces_that_fill_the_picture_have_their_yaws(test_sets):
+    assert rooms.filling_faces_error(Settings()) < 10
