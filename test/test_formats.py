@@ -18,7 +18,7 @@ from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
 
 FORMAT_1 = "6869ebb"
-RUN = ["run", "frames", "--fps=1"]
+RUN = ["run", "frames", "--fps=1", "--tracks=tracks.txt"]
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +35,7 @@ def released(tmp_path_factory, portrait):
     (folder / "frames").mkdir()
     for number in (1, 2, 3):
         cv2.imwrite(str(folder / "frames" / f"{number}.png"), portrait[0])
+    (folder / "tracks.txt").write_text("".join(f"{n},a,20,15,345,495\n" for n in (1, 2, 3)))
     outputs = ["--out=then.csv", "--save-adaptation=scene.npz"]
     subprocess.run([sys.executable, "-m", "head_body_pose", *RUN, *outputs], cwd=folder, check=True)
     return folder

@@ -165,15 +165,26 @@ def test_the_walking_direction_comes_from_the_box(heading):
 
 @pytest.mark.parametrize(
     "case",
+    [{"path": lambda t: (7, 0.7 * t)}, {"path": lambda t: (5, 0.6 * t), "height": 1.1}],
+    ids=["under 3 km/h", "slow child"],
+)
+def test_a_slow_walk_counts_less_surely_than_a_brisk_one(case):
+    brisk = walks(lambda t: (7, 1.3 * t - 1))[-1]
+    for walk in walks(**case)[5:]:
+        assert walk.heading == pytest.approx(np.pi / 2, abs=0.03)
+        assert walk.sigma > brisk.sigma
+
+
+@pytest.mark.parametrize(
+    "case",
     [
-        {"path": lambda t: (7, 0.7 * t)},
+        {"path": lambda t: (7, 0.15 * t)},
         {"path": lambda t: (7, 0), "noise": 1.5},
         {"path": lambda t: (8, 1), "camera_at": lambda t: (1.2 * t, 0, 1.2)},
         {"path": lambda t: (7, 0), "height": lambda t: np.interp(t, [1, 2], [1.7, 1.2])},
-        {"path": lambda t: (5, 0.6 * t), "height": 1.1},
         {"path": lambda t: (1.5, 1.2 * t - 1)},
     ],
-    ids=["under 3 km/h", "jitter", "camera drives", "sits down", "slow child", "feet cut off"],
+    ids=["shifts their weight", "jitter", "camera drives", "sits down", "feet cut off"],
 )
 def test_no_walk_is_seen_where_none_can_be_told(case):
     assert not any(walks(**case))

@@ -19,8 +19,8 @@ from head_body_pose.people.view import View
 from head_body_pose.tracks import HeadBox
 from head_body_pose.world import Identity
 
-# Under these probabilities a crop holds no person, or no head: 0.2% of validation people are.
-PRESENT = np.array([0.4, 0.2])
+# Under these probabilities a crop holds no person, or no head. A head is small and often blurred.
+PRESENT = np.array([0.5, 0.2])
 SURE_HEAD = 0.95  # a head counts without a body only from here
 FOUND = 0.4  # a head box with a lower score may be off the head, and stays out of the adaptation
 OCCLUDED = 0.4  # the share of a box behind a nearer one that keeps it out of the adaptation

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from head_body_pose.adaptation.correction import Samples
+from head_body_pose.adaptation.correction import BODY, HEAD, Samples
 from head_body_pose.features.interface import Features
 from head_body_pose.geometry.angles import MIRROR, direction_of, unit_vectors, wrap
 from head_body_pose.heads.tracker import HeadTracker
@@ -41,6 +41,9 @@ def estimate_alone(
     boxes = [head.decide() for head in heads]
 
     evidence = observe(features, predictors, 0.0, twice, identities, bodies, boxes, use_walks=False)
+    # Without a body, a head must show in both looks.
+    bodiless = ~evidence.present[:, BODY]
+    evidence.present[:, HEAD] &= ~bodiless | np.roll(evidence.present[:, HEAD], count)
     samples = _agreed(evidence.samples)
     plain, mirrored = np.split(yaw_likelihoods(evidence, samples, settings), 2)
     both = (plain + mirrored[..., MIRRORED_CELLS]) / 2

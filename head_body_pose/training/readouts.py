@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,17 @@ def _well_labelled(people: Examples, head: bool, roughest: float = ROUGHEST_LABE
     return people[(people.body_error < roughest) & np.isfinite(people.body_yaw)]
 
 
+def _with_own_errors(people: Examples) -> Examples:
+    """Labels moved at random by their expected errors.
+
+    A student learns its teacher's errors, so its misses against the teacher do not show them.
+    """
+    rng, to_sigma = np.random.default_rng(0), np.sqrt(np.pi / 2)
+    body_yaw = rng.normal(people.body_yaw, to_sigma * people.body_error)
+    pose = rng.normal(people.pose, to_sigma * np.nan_to_num(people.pose_error))
+    return replace(people, body_yaw=body_yaw, pose=pose)
+
+
 def _sources(teaching: Teaching, kind: str, head: bool) -> tuple[list[Counted], list[Counted]]:
     """For training and for validation.
 
@@ -62,7 +74,7 @@ def _sources(teaching: Teaching, kind: str, head: bool) -> tuple[list[Counted], 
     everyone = teaching.taught()
     taught, everyone = _well_labelled(everyone, head), _well_labelled(everyone, head, np.inf)
     sources = teaching.sources_of(everyone)
-    cameras = [(everyone[sources == name], 600) for name in CAMERA_SOURCES]
+    cameras = [(_with_own_errors(everyone[sources == name]), 600) for name in CAMERA_SOURCES]
     return [*training, (taught, 7000)], validation + cameras
 
 

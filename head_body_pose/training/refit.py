@@ -46,7 +46,7 @@ from head_body_pose.training.predictors import RECIPES
 Model = TypeVar("Model")
 Frames = Callable[[], Iterable[Frame]]
 FEWEST, MOST, FOLDS = 60, 4000, 4  # labelled people in frames
-STIFFNESS = (1.0, 0.1, 0.01, 0.001)  # how hard a prior holds on to what it was
+STIFFNESS = (1.0, 0.1, 0.01, 1e-3, 1e-4)  # how hard a prior holds on to what it was
 FACES_PER_COMPONENT, MOST_COMPONENTS = 400, 16
 MIRRORED = np.array([-1.0, 1.0])
 
