@@ -27,8 +27,11 @@ def _product(**changes: float | bool | str) -> Method:
 
 
 def _without_gllim(recording: Recording) -> Answers:
-    """Infinitely unsure, it leaves the yaw to the network, and gives no pitch."""
-    frames = [replace(one, face_sigmas=one.face_sigmas + 1e3) for one in recording.frames]
+    """Infinitely unsure, it leaves the yaw to the network. Pitch and roll have no other source."""
+    frames = [
+        replace(one, face_sigmas=one.face_sigmas + np.array([1e3, 0, 0]))
+        for one in recording.frames
+    ]
     return replace(recording, frames=frames).product(Settings())
 
 
@@ -42,7 +45,7 @@ METHODS: dict[str, Method] = {
     "without the scene's adaptation": _product(adapt_to="track"),
     "without each track's adaptation": _product(adapt_to="scene"),
     "without the filters": lambda one: one.unfiltered(Settings()),
-    "without GLLiM": _without_gllim,
+    "without GLLiM's yaw": _without_gllim,
 }
 
 

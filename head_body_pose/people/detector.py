@@ -22,8 +22,8 @@ SAME_TOP = (0.3, 0.12)  # of the smaller box's width and height
 MOST_CELLS = 600
 LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a box's score counts
 SURE, MOST_CHECKED = 0.94, 24  # a higher score needs no second opinion
-STRICTNESS = 16  # those features learnt mostly from people, so a little doubt says much
-KNOWN_STRICTNESS = 2  # someone who has passed that check is not dropped for an odd posture
+# Any stricter, and people who stand shoulder to shoulder are lost with the objects.
+STRICTNESS = 4
 
 
 class PersonDetector:
@@ -68,19 +68,12 @@ class PersonDetector:
 
 
 def second_opinion(
-    boxes: np.ndarray,
-    scores: np.ndarray,
-    presence: Callable[[np.ndarray], np.ndarray],
-    known: np.ndarray,
+    boxes: np.ndarray, scores: np.ndarray, presence: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
-    """The scores, less where the body features, from close up, doubt that a box is anyone.
-
-    `known` are the (M, 4) boxes of the people who are already reported.
-    """
+    """The scores, less where the body features, from close up, doubt that a box is anyone."""
     scores, rows = scores.copy(), np.flatnonzero(scores < SURE)[:MOST_CHECKED]
     if len(rows):
-        followed = iou(boxes[rows, None], known).max(1, initial=0) > SAME_PERSON
-        scores[rows] *= presence(boxes[rows]) ** np.where(followed, KNOWN_STRICTNESS, STRICTNESS)
+        scores[rows] *= presence(boxes[rows]) ** STRICTNESS
     return scores
 
 

@@ -43,8 +43,7 @@ class PeopleFinder:
             roll = (frame.camera_pose or LEVEL_POSE).roll
             boxes, scores = self.prepare().detect(frame.image, roll)
             presence = partial(self._presence, frame, settings.field_of_view)
-            known = [one.box for one in credible_tracks(registry, time, frame.image.shape[1])]
-            scores = second_opinion(boxes, scores, presence, np.reshape(known, (-1, 4)))
+            scores = second_opinion(boxes, scores, presence)
             add_detections(registry, time, boxes, scores, appearances_in(frame, boxes))
         return credible_tracks(registry, time, frame.image.shape[1])
 

@@ -15,7 +15,7 @@ from head_body_pose.training.networks.export import write_onnx
 
 STRIDES, CHANNELS, WIDTH = (8, 16, 32), (64, 96, 128), 48
 SIZES = (2.5, 7.0)  # strides: the root of the area of the people whom a map is to find
-# The most at which, after the body network's check, under 2% of person-free validation scenes pass
+# The most at which, after the body network's check, under 2% of the validation's empty rooms pass
 # the tracker's threshold.
 SCORE_GAIN = 1.18
 CORE = 0.17  # of a box's width and height: how far from its centre a cell may be
