@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from head_body_pose import Frame, Pipeline, Track
+
 pytest.importorskip("yolo_msgs", reason="the test messages are not built: run `make test`")
 
 from geometry_msgs.msg import Quaternion, TransformStamped
@@ -53,7 +55,11 @@ def test_results_follow_tf_at_the_images_stamp(rig, portrait, odometry, target, 
     ahead, expected = (place.y, -90) if frame == "odom" else (place.x, 180)
     assert received[-1].in_world_frame
     assert abs((np.degrees(person.head_heading.value) - expected + 180) % 360 - 180) < 15
-    assert rotation(person.head_orientation)[2, 2] > 0.8
+    # The robot only turns about the vertical, so the head tilts as it does before a level camera.
+    (level,) = Pipeline().process(Frame(0, portrait[0], [Track("a", portrait[1])]))[0].people
+    np.testing.assert_allclose(
+        rotation(person.head_orientation)[2], level.world_from_head[2], atol=0.03
+    )
     assert (ahead, place.z) == pytest.approx((0.7, 1.75), abs=0.2)
     assert (place.x > 4) == (frame == "odom")
 
