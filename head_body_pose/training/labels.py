@@ -16,7 +16,7 @@ PRIMA_ERROR = np.radians([4, 4, 10])  # subjects were told where to look, but no
 STEADY_MESH = np.radians(12)  # beyond this disagreement with its mirror image, a mesh is dropped
 
 
-def fuse(
+def _fuse(
     a: np.ndarray, a_error: np.ndarray, b: np.ndarray, b_error: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Two estimates of the same angles as one, which is less sure the more they differ."""
@@ -87,7 +87,7 @@ def drop_unseen_heads(lifted: Examples) -> Examples:
 
 def label_coco(lifted: Examples, peer_body_yaw: np.ndarray, meshed: Examples) -> Examples:
     """`meshed.group` holds the rows of `lifted` whose faces the mesh found."""
-    yaw, error = fuse(
+    yaw, error = _fuse(
         lifted.body_yaw, lifted.body_error, peer_body_yaw, np.full(len(lifted), PEER_BODY_ERROR)
     )
     known = np.isfinite(peer_body_yaw)
@@ -105,7 +105,7 @@ def with_meshes(people: Examples, meshed: Examples) -> Examples:
     same_face = (np.abs(meshed.head - own.head) < 0.3 * own.head[:, 2:]).all(1)
     meshed = meshed[same_face & (np.abs(meshed.pose - own.pose) < np.radians(40)).all(1)]
     rows = meshed.group
-    pose[rows], pose_error[rows] = fuse(
+    pose[rows], pose_error[rows] = _fuse(
         pose[rows], pose_error[rows], meshed.pose, meshed.pose_error
     )
     return replace(people, pose=pose, pose_error=pose_error)

@@ -24,11 +24,6 @@ def _random_boxes(path: str, count: int, rng: np.random.Generator) -> np.ndarray
     return np.hstack([corners, corners + sizes])
 
 
-def _is_empty(photo: Photograph) -> bool:
-    """A source that lists its people may have missed some, but a thing says that DETR looked."""
-    return photo.source == EMPTY_SOURCE or (len(photo.things) > 0 and not len(photo.people))
-
-
 def nobody(photographs: Sequence[Photograph], rng: np.random.Generator) -> Examples:
     """Things that are clear of every person, and random parts of photographs without any."""
     boxes = []
@@ -37,7 +32,7 @@ def nobody(photographs: Sequence[Photograph], rng: np.random.Generator) -> Examp
         smaller = np.minimum(size_of(things).prod(1)[:, None], 4 * size_of(people).prod(1))
         clear = (intersection(things[:, None], people) < 0.05 * smaller).all(1)
         own = things[clear & (size_of(things).min(1) > SMALLEST_THING)][:THINGS]
-        if _is_empty(photo):
+        if photo.is_empty:
             count = ROOM_BOXES if photo.source == EMPTY_SOURCE else 1
             own = np.vstack([own, _random_boxes(photo.path, count, rng)])
         boxes.append(own)
@@ -46,7 +41,7 @@ def nobody(photographs: Sequence[Photograph], rng: np.random.Generator) -> Examp
 
 def mistaken(photographs: Sequence[Photograph], detector: PersonDetector) -> Examples:
     """What the detector takes for people in photographs without any."""
-    empty = [one for one in photographs if _is_empty(one)]
+    empty = [one for one in photographs if one.is_empty]
     return boxes_of(empty, [detector.detect(read_image(one.path))[0][:THINGS] for one in empty])
 
 

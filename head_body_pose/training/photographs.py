@@ -47,6 +47,11 @@ class Photograph:
         return self.people[self.people[:, 4] > 0, :4]
 
     @property
+    def is_empty(self) -> bool:
+        """A source that lists its people may have missed some, but a thing says DETR looked."""
+        return self.source == EMPTY_SOURCE or (len(self.things) > 0 and not len(self.people))
+
+    @property
     def for_validation(self) -> bool:
         """Whether it is kept out of training."""
         return self.group % VALIDATION_EVERY == 0

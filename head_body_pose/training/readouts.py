@@ -10,13 +10,13 @@ import numpy as np
 from head_body_pose.features.loading import load_features
 from head_body_pose.models import arrays, store
 from head_body_pose.training.examples import Examples
+from head_body_pose.training.networks.recipes import SMALLEST_HEAD
 from head_body_pose.training.predictors import RECIPES, fit_models, see
 from head_body_pose.training.teaching import Teaching
 
 # The expected error up to which a label is used. A stricter limit would keep only clear views of
 # whole people, and set the intervals by them.
 ROUGHEST_LABEL = np.radians(20)
-SMALLEST_HEAD = 9  # pixels
 # Sources that are most like a robot's or a lab's camera. Each is calibrated on by itself.
 CAMERA_SOURCES = ("pa100k", "office", "human", "hardhat", "actions", "wheelchair")
 Counted = tuple[Examples, int]

@@ -59,7 +59,7 @@ def _kind(photo: Photograph) -> str | None:
         return photo.source
     if photo.people[:, 4].any():
         return None if photo.source in (CROP_SOURCE, "prima") else "people"
-    return "things" if len(photo.things) and not len(photo.people) else None
+    return "things" if photo.is_empty else None
 
 
 def training_scenes(corpus: Corpus, photographs: Sequence[Photograph]) -> Scenes:
