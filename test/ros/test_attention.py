@@ -66,6 +66,7 @@ def test_a_target_from_a_topic_counts_and_markers_follow_and_stop(rig, portrait,
         lambda: (
             frames
             and markers
+            and any(one.ns == "targets" for one in markers[-1].markers)
             and "door" in {one.target for one in frames[-1].people[0].probabilities}
         ),
         send,
