@@ -54,6 +54,8 @@
 
     # A file of things that people may attend to, such as config/targets.yaml.
     targets: ""
+    # Read the eyes of near faces, and let attention use them.
+    eyes: true
     # Seconds for which a new focus of attention must last before it counts.
     dwell: 0.2
     # A file with the camera's calibration, in place of CameraInfo.

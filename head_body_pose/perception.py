@@ -17,6 +17,7 @@ from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.heads.tracker import HeadTracker, OpenHead, given_heads
 from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.evidence import Evidence, observe
+from head_body_pose.orientation.eyes import EyeReader
 from head_body_pose.orientation.filtering import filter_angles
 from head_body_pose.orientation.predictors import Predictors
 from head_body_pose.orientation.world import Orientation, into_world, orientations_of
@@ -50,7 +51,7 @@ class Perception:
     def __init__(self, models: ModelFolder) -> None:
         self.features, self.predictors = load_features(models), Predictors.load(models)
         self.registry, self.scene = Registry(), SceneAdaptation()
-        self.finder = PeopleFinder(models, self.features)
+        self.finder, self.eyes = PeopleFinder(models, self.features), EyeReader.load(models)
 
     def restart(self) -> None:
         """Forget everyone, and take the scene's adaptation back to where it began."""
@@ -93,6 +94,7 @@ class Perception:
             tracked.bodies,
             tracked.head_boxes(),
             settings.velocity,
+            self.eyes if settings.eyes else None,
         )
         if evidence.heads[1:]:
             borrowed = are_borrowed(evidence.heads)

@@ -6,6 +6,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -17,10 +18,12 @@ from head_body_pose.attention.stage import Attention, AttentionStage
 from head_body_pose.clock import ROUNDING, Clock, Tick
 from head_body_pose.frames import Frame, check_frame
 from head_body_pose.geometry.camera import Lens
+from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
+from head_body_pose.people.registry import Registry
 from head_body_pose.people.view import View
 from head_body_pose.perception import Perception, Tracked
 from head_body_pose.screening import Screening, without
@@ -99,13 +102,34 @@ class Pipeline:
             yield from self.process(frame)
         yield from self.finish()
 
-    def still(self, image: np.ndarray, box: ArrayLike) -> Result:
-        """One person, whose box is in pixels, from one picture alone. No track is touched."""
-        frame, settings = Frame(0.0, image, [Track("", np.asarray(box))]), self._settings
+    def still(self, image: np.ndarray, box: ArrayLike | None = None) -> Result:
+        """From one picture alone: the person whose box is given in pixels, or else everyone.
+
+        Those who are found are numbered from left to right. No track is touched.
+        """
+        frame = Frame(0.0, image, None if box is None else [Track("", np.asarray(box))])
         check_frame(frame)
-        view, stages = View.of(frame, settings.field_of_view), self.perception
-        found = estimate_alone(view, stages.features, stages.predictors, settings)
-        return self._attend(view, Tick(0.0, 0.0), *found, AttentionStage())
+        if box is None:
+            frame = replace(frame, tracks=self._everyone_in(frame))
+        view, orientations, people = self._alone(frame)
+        return self._attend(
+            view, Tick(0.0, 0.0), orientations, people, AttentionStage(at_once=True)
+        )
+
+    def _alone(self, frame: Frame) -> tuple[View, list[Orientation], People]:
+        view, stages = View.of(frame, self._settings.field_of_view), self.perception
+        eyes = stages.eyes if self._settings.eyes else None
+        return view, *estimate_alone(view, stages.features, stages.predictors, self._settings, eyes)
+
+    def _everyone_in(self, frame: Frame) -> list[Track]:
+        """The detector's boxes, less those that hold no one or have another's head."""
+        tracks = self.perception.finder.find(frame, 0.0, Registry(), self._settings)
+        if not (people := self._alone(replace(frame, tracks=tracks))[1]):
+            return []
+        doubles = are_borrowed([one.head for one in people])
+        heads = [one.head for one in compress(people, ~doubles) if np.isfinite(one.angles).any()]
+        heads.sort(key=lambda head: head.box[0] + head.box[2])
+        return [Track(f"person_{number}", one.track.box) for number, one in enumerate(heads, 1)]
 
     def run_offline(self, frames: Callable[[], Iterable[Frame]]) -> Iterator[Result]:
         """Head paths and adaptation from whole tracks. Reads the frames thrice, and keeps none."""

@@ -79,6 +79,9 @@ class Settings(Checked):
     manifold_weight: float = _weight(1.0, "Alpha: how strongly similar crops get similar angles.")
     coupling_weight: float = _weight(0.5, "Beta: how strongly the head and the body agree.")
     walking_weight: float = _weight(1.5, "Gamma: how strongly the body follows the walk.")
+    eyes: bool = setting(
+        True, "Read the eyes of near faces, and let attention use them.", live=True
+    )
     dwell: float = setting(
         0.2,
         "Seconds for which a new focus of attention must last before it counts.",

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,6 +32,17 @@ class Identity:
 
 
 @dataclass(frozen=True, eq=False)
+class Gaze:
+    """Where one person's eyes look. Angles are radians."""
+
+    direction: np.ndarray  # (3,) a unit vector in the world
+    yaw: float  # from the line of sight, like the head's: zero for eye contact
+    pitch: float  # positive is down
+    half_widths: tuple[float, float]  # of the 90% intervals of those two
+    weight: float  # how far attention goes by the eyes and not the head, from 0 to 1
+
+
+@dataclass(frozen=True, eq=False)
 class People:
     """N people in a world whose z is up. Angles are radians, and NaN where unknown."""
 
@@ -44,6 +55,7 @@ class People:
     body_sigmas: np.ndarray  # (N,) standard deviations of the body's heading
     head_sigmas: np.ndarray  # (N,) of the head's
     pitch_sigmas: np.ndarray  # (N,) of the head's pitch
+    gazes: Mapping[int, Gaze] = field(default_factory=dict)  # by row, of those whose eyes show
 
 
 NOBODY = People(

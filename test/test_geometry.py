@@ -42,6 +42,7 @@ def placed(sights, camera, angles, distance):
     evidence = SimpleNamespace(
         camera=camera,
         identities=[],
+        eyes=None,
         world_from_sight=sights.world_from_sight,
         body_bearings=sights.bearing,
         places=SimpleNamespace(distances=np.array([distance]), distance_sigmas=np.ones(1)),

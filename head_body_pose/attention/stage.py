@@ -36,7 +36,9 @@ class Attention:
 class AttentionStage:
     """Follows who attends to what. It knows no box, image or camera."""
 
-    def __init__(self) -> None:
+    def __init__(self, at_once: bool = False) -> None:
+        """`at_once` is for a single picture, in which nothing can be waited for."""
+        self._at_once = at_once
         self._present: list[AttentionState] = []
         self._relations, self._groups = Relations(), Groups()
         self._tick, self._stops = Tick(0.0, 0.0), list[Event]()
@@ -44,6 +46,7 @@ class AttentionStage:
     def update(self, world: World, targets: Sequence[Target], dwell: float) -> Attention:
         """The targets are in the people's world. A new focus must last for `dwell` seconds."""
         self._tick, time, people = world.tick, world.tick.time, world.people
+        dwell *= not self._at_once
         ids = [one.id for one in people.identities]
         names = [ROBOT, *[one.name for one in targets], *[PERSON + id for id in ids], ELSEWHERE]
         chances = attention_probabilities(people, world.robot, targets)

@@ -177,7 +177,7 @@ def _run(parser: ArgumentParser) -> None:
 def _stills(parser: ArgumentParser) -> None:
     parser.add_argument("boxes", type=Path, help="a table with the columns image, x1, y1, x2, y2")
     parser.add_argument("--out", type=Path, required=True, help="the results, as CSV")
-    names = ("features", "models", "field_of_view", "adapt", "threads", "provider")
+    names = ("features", "models", "field_of_view", "adapt", "eyes", "threads", "provider")
     _add_settings(parser.add_argument_group("settings"), Settings, names)
 
 
@@ -236,7 +236,7 @@ def _train(parser: ArgumentParser) -> None:
     add("--scale", choices=["small", "large"], help="of the teachers; by default large on a GPU")
     add("--labels", type=Path, help="a folder of the teachers' labels, which spares the teachers")
     add("--start", type=Path, help="a folder of models whose networks go on learning")
-    parts = ["network", "hog", "people"]
+    parts = ["network", "hog", "people", "eyes"]
     add("--only", nargs="+", choices=parts, default=parts, help="which models to make")
 
 

@@ -13,6 +13,7 @@ from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of
 from head_body_pose.geometry.boxes import intersection, size_of, square_of
 from head_body_pose.geometry.camera import CameraPose
 from head_body_pose.geometry.crops import Patch
+from head_body_pose.orientation.eyes import EyeReader
 from head_body_pose.orientation.places import Places, locate
 from head_body_pose.orientation.predictors import FACE_LIMIT, Predictors, refine
 from head_body_pose.people.view import View
@@ -44,6 +45,7 @@ class Evidence:
     body_bearings: np.ndarray  # (N,) from the person to the camera, in the world's floor plane
     world_from_sight: np.ndarray  # (N, 3, 3) at the head
     places: Places
+    eyes: np.ndarray | None = None  # (N, 5) as `EyeReader.read` gives them
 
 
 def observe(
@@ -55,6 +57,7 @@ def observe(
     bodies: Description,
     heads: Sequence[HeadBox],
     use_walks: bool,
+    eyes: EyeReader | None = None,
 ) -> Evidence:
     """Run the head's features and the predictors. Every argument follows the view's tracks."""
     image, squares = view.frame.image, square_of(np.array([head.box for head in heads]))
@@ -63,7 +66,8 @@ def observe(
     head_crops, face_vectors = features.heads(image, patches)
 
     body, head = models.body.read(bodies), models.head.read(head_crops)
-    shows_face = np.abs(direction_of(head.means)) < FACE_LIMIT
+    head_yaws = direction_of(head.means)
+    shows_face = np.abs(head_yaws) < FACE_LIMIT
     above = np.where(shows_face, models.face.refine_above, np.inf)
     faces = refine(features, models.face.gllim, image, patches, face_vectors, above)
 
@@ -100,6 +104,7 @@ def observe(
         body_bearings=bearings,
         world_from_sight=sights.world_from_sight,
         places=places,
+        eyes=eyes.read(image, patches, head_yaws) if eyes else None,
     )
 
 

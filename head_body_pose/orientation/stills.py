@@ -12,6 +12,7 @@ from head_body_pose.geometry.angles import MIRROR, direction_of, unit_vectors, w
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.orientation.calibration import WIDEST
 from head_body_pose.orientation.evidence import observe
+from head_body_pose.orientation.eyes import EyeReader
 from head_body_pose.orientation.filtering import Angles, filter_angles, yaw_likelihoods
 from head_body_pose.orientation.hypotheses import MIRRORED_CELLS
 from head_body_pose.orientation.predictors import Predictors
@@ -24,7 +25,11 @@ OPPOSITE = np.radians(135)
 
 
 def estimate_alone(
-    view: View, features: Features, predictors: Predictors, settings: Settings
+    view: View,
+    features: Features,
+    predictors: Predictors,
+    settings: Settings,
+    eyes: EyeReader | None = None,
 ) -> tuple[list[Orientation], People]:
     """With no other frames to average over, the mirror image serves as a second look."""
     if not (count := len(view.tracks)):
@@ -40,7 +45,9 @@ def estimate_alone(
     heads = HeadTracker().update(0.0, twice, identities, scan.head_candidates())
     boxes = [head.decide() for head in heads]
 
-    evidence = observe(features, predictors, 0.0, twice, identities, bodies, boxes, use_walks=False)
+    evidence = observe(features, predictors, 0.0, twice, identities, bodies, boxes, False, eyes)
+    if evidence.eyes is not None:
+        evidence = replace(evidence, eyes=_merged_eyes(evidence.eyes))
     # Without a body, a head must show in both looks.
     bodiless = ~evidence.present[:, BODY]
     evidence.present[:, HEAD] &= ~bodiless | np.roll(evidence.present[:, HEAD], count)
@@ -62,6 +69,14 @@ def _agreed(looks: Samples) -> Samples:
     both = np.concatenate([plain + mirrored, (plain + mirrored) * (1, -1)]) / 2
     means = np.where((apart < OPPOSITE)[..., None], both, looks.means)
     return replace(looks, means=means, sigmas=np.hypot(looks.sigmas, apart / 2))
+
+
+def _merged_eyes(looks: np.ndarray) -> np.ndarray:
+    """The mean of each look at the eyes and its mirror image, in place of both."""
+    plain, mirrored = np.split(looks, 2)
+    both = (plain + mirrored * (-1, 1, 1, 1, 1)) / 2
+    both[np.isnan(both[:, 0]), -1] = 0
+    return np.tile(both, (2, 1))
 
 
 def _merged(looks: Angles) -> Angles:

@@ -13,7 +13,7 @@ from head_body_pose.geometry.ranging import Source, head_covariances
 from head_body_pose.orientation.evidence import Evidence
 from head_body_pose.orientation.filtering import Angles
 from head_body_pose.tracks import HeadBox
-from head_body_pose.world import NOBODY, Identity, People
+from head_body_pose.world import NOBODY, Gaze, Identity, People
 
 ANGLES = ("body_yaw", "head_yaw", "head_pitch", "head_roll")
 BASELINES = ("unadapted_body_yaw", "unadapted_head_yaw", "walking_yaw")
@@ -37,6 +37,7 @@ class Orientation:
     head_position: np.ndarray  # (3,) metres
     position_covariance: np.ndarray  # (3, 3) square metres
     position_source: Source
+    gaze: Gaze | None = None  # None unless the face is near enough to show its eyes
 
     @property
     def head_to_body_yaw(self) -> float:
@@ -59,7 +60,19 @@ def into_world(evidence: Evidence, angles: Angles) -> People:
         body_sigmas=body_sigmas,
         head_sigmas=head_sigmas,
         pitch_sigmas=pitch_sigmas,
+        gazes={} if evidence.eyes is None else _gazes(evidence.eyes, sights, angles),
     )
+
+
+def _gazes(eyes: np.ndarray, world_from_sight: np.ndarray, angles: Angles) -> dict[int, Gaze]:
+    """The eyes count only while the filtered head, too, shows its face."""
+    gazes = {}
+    for row, (yaw, pitch, across, down, weight) in enumerate(eyes.tolist()):
+        if weight and abs(angles.values[row, 1]) < math.pi / 2:
+            level = math.cos(pitch)
+            in_sight = level * math.cos(yaw), level * math.sin(yaw), -math.sin(pitch)
+            gazes[row] = Gaze(world_from_sight[row] @ in_sight, yaw, pitch, (across, down), weight)
+    return gazes
 
 
 def _levelled(angles: Angles, up: np.ndarray) -> np.ndarray:
@@ -92,6 +105,7 @@ def orientations_of(evidence: Evidence, angles: Angles, people: People) -> list[
             head_position=people.positions[row],
             position_covariance=people.covariances[row],
             position_source=evidence.places.sources[row],
+            gaze=people.gazes.get(row),
         )
         for row, head in enumerate(evidence.heads)
     ]
@@ -113,4 +127,5 @@ def people_of(orientations: Sequence[Orientation], identities: Sequence[Identity
         body_sigmas=body_sigmas,
         head_sigmas=head_sigmas,
         pitch_sigmas=pitch_sigmas,
+        gazes={row: one.gaze for row, one in enumerate(orientations) if one.gaze},
     )

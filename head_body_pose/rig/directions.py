@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from head_body_pose.geometry.angles import wrap
+from head_body_pose.world import Gaze
 
 # The share of a view's variance that all views have in common: they look at one posture, with the
 # same networks, and lean on the same walk. So the interval narrows, but not without end.
@@ -14,6 +15,11 @@ COMMON = 0.2
 # A view that is this far off takes a back for a front, or shows someone else. It is outvoted.
 SAME_HYPOTHESIS = math.radians(50)
 DISSENT = 0.5  # of the views' scatter about the mean, the share that counts as its variance
+
+
+def clearer_gaze(one: Gaze, other: Gaze) -> Gaze:
+    """Eyes move too fast for a mean over cameras that are not synchronised, so one camera tells."""
+    return max(one, other, key=lambda gaze: gaze.weight / math.prod(gaze.half_widths))
 
 
 def fused_angles(angles: np.ndarray, sigmas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,11 +14,11 @@ from head_body_pose.people.association import assignment_solver
 from head_body_pose.people.registry import FORGET_AFTER
 from head_body_pose.people.reidentification import REMEMBERED
 from head_body_pose.rig.agreement import Agreement
-from head_body_pose.rig.directions import fused_angles
+from head_body_pose.rig.directions import clearer_gaze, fused_angles
 from head_body_pose.rig.motion import GATE, SPEED_SIGMA, Motions, separations
 from head_body_pose.rig.naming import Key, Names
 from head_body_pose.rig.sightings import BODY, HEAD, PITCH, Sightings
-from head_body_pose.world import Identity, People
+from head_body_pose.world import Gaze, Identity, People
 
 # In the units of GATE: what it adds that a camera's id has shown this person before, and what it
 # is worth to continue a head at all, which is more than a vague head's volume can take away.
@@ -252,8 +252,16 @@ class Fusion:
         table[1, who, :, seen.cameras[sightings]] = seen.sigmas[sightings]
         angles, sigmas = fused_angles(*table)
         poses = np.where(np.isnan(angles), (np.nan, np.nan, 0, 0), angles)[:, HEAD:]
+        persons, cameras, ids = list(identities.values()), [list[str]() for _ in rows], {}
+        gazes: dict[int, Gaze] = {}
+        for row, sighting in zip(who.tolist(), sightings.tolist()):
+            camera, own_id = key = seen.keys[sighting]
+            cameras[row].append(self._cameras[camera])
+            ids[key] = persons[row].id
+            if gaze := self._used[camera].gazes.get(own_id):
+                gazes[row] = clearer_gaze(gazes.get(row, gaze), gaze)
         people = People(
-            list(identities.values()),
+            persons,
             *self._motions[rows].places,
             body_headings=angles[:, BODY],
             head_headings=angles[:, HEAD],
@@ -261,10 +269,6 @@ class Fusion:
             body_sigmas=sigmas[:, BODY],
             head_sigmas=sigmas[:, HEAD],
             pitch_sigmas=sigmas[:, PITCH],
+            gazes=gazes,
         )
-        cameras, ids = [list[str]() for _ in rows], {}
-        for row, sighting in zip(who.tolist(), sightings.tolist()):
-            key = seen.keys[sighting]
-            cameras[row].append(self._cameras[key[0]])
-            ids[key] = people.identities[row].id
         return Fused(people, cameras, ids)

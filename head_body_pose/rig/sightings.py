@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TypeGuard
 
 import numpy as np
@@ -12,6 +12,7 @@ from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import WIDTH_PER_SIGMA
 from head_body_pose.geometry.camera import CameraPose
 from head_body_pose.orientation.world import Orientation
+from head_body_pose.world import Gaze
 
 # Metres that a head's place is off in any direction, beyond what its camera says: two cameras see
 # different sides of it, and no rig's poses are exact. A head that does not show is only guessed.
@@ -41,6 +42,7 @@ class Sightings:
     sigmas: np.ndarray  # (N, 4) of those; NaN where the angle is unknown
     number: int = 0  # of the frame in its recording
     nanoseconds: int = 0  # the exact stamp, for messages
+    gazes: Mapping[str, Gaze] = field(default_factory=dict)  # by id, of those whose eyes show
 
     @classmethod
     def of(
@@ -78,6 +80,6 @@ class Sightings:
         covariances += (added + pose.position_sigma**2)[:, None, None] * np.eye(3)
         ids = [one.head.track.id for one, kept in zip(people, sound) if kept]
         sigmas = np.where(np.isnan(angles), np.nan, widths / WIDTH_PER_SIGMA)
-        return cls(
-            camera, stamp, pose, ids, positions, covariances, angles, sigmas, number, nanoseconds
-        )
+        gazes = {one.head.track.id: one.gaze for one in people if one.gaze}
+        seen = ids, positions, covariances, angles, sigmas
+        return cls(camera, stamp, pose, *seen, number, nanoseconds, gazes)

@@ -27,6 +27,7 @@ from head_body_pose.geometry.crops import Patch
 from head_body_pose.io.files.people_files import CORNERS
 from head_body_pose.io.files.results import HALF_WIDTHS, HEAD_CORNERS
 from head_body_pose.models import arrays, store
+from head_body_pose.models.manifest import EYES
 from head_body_pose.orientation.predictors import (
     FACE_LIMIT,
     FacePredictor,
@@ -94,7 +95,8 @@ def refit(
 
 def save_refitted(start: store.ModelFolder, predictors: Predictors, out: Path) -> None:
     """A whole folder, so that it goes on working when the package's models change."""
-    for part in (start.kind, store.PEOPLE.parent.name):
+    parts = start.kind, store.PEOPLE.parent.name, EYES
+    for part in (one for one in parts if (start.path / one).is_dir()):
         shutil.copytree(
             start.path / part, out / part, copy_function=shutil.copyfile, dirs_exist_ok=True
         )

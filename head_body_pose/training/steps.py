@@ -11,6 +11,7 @@ from head_body_pose.models import arrays, store
 from head_body_pose.models.manifest import Manifest
 from head_body_pose.training.detector import train_detector
 from head_body_pose.training.examples import Examples
+from head_body_pose.training.eyes.recipe import train_eyes
 from head_body_pose.training.networks import recipes
 from head_body_pose.training.networks.architecture import BodyNetwork, HeadNetwork
 from head_body_pose.training.networks.export import export, listing_of
@@ -70,7 +71,9 @@ def train_hog_detector(teaching: Teaching, out: Path) -> None:
 
 
 def train(teaching: Teaching, out: Path, kinds: list[str]) -> None:
-    """`kinds` are among "network", "hog" and "people"."""
+    """`kinds` are among "network", "hog", "people" and "eyes"."""
+    if "eyes" in kinds:
+        train_eyes(teaching, out)
     if "people" in kinds:
         train_person_detector(teaching, out)
     if "network" in kinds:

@@ -1,0 +1,1 @@
+"""The two small networks that find and read the eyes, and how they learn."""
