@@ -121,7 +121,8 @@ def redress(crop: np.ndarray, neckline: int, rng: np.random.Generator) -> None:
     body = crop[neckline:]
     if len(body):
         tones = np.interp(np.arange(256), [0, 85, 170, 255], np.sort(rng.uniform(0, 255, 4)))
-        body[:] = tones.astype(np.uint8)[body[..., rng.permutation(3)]]
+        tones *= rng.uniform(0.05, 0.3) if rng.random() < 0.25 else 1  # black shows no folds
+        body[:] = cv2.LUT(body[..., rng.permutation(3)], tones.astype(np.uint8))
 
 
 def degrade(crop: np.ndarray, rng: np.random.Generator, shrink: float = 1.0) -> np.ndarray:

@@ -9,6 +9,8 @@ import torch
 
 from head_body_pose.models import arrays, store
 from head_body_pose.models.manifest import Manifest
+from head_body_pose.models.sessions import Runtime
+from head_body_pose.people.detector import PersonDetector
 from head_body_pose.training.detector import train_detector
 from head_body_pose.training.examples import Examples
 from head_body_pose.training.eyes.recipe import train_eyes
@@ -37,15 +39,15 @@ def train_student(teaching: Teaching, out: Path, heads: bool) -> None:
     loss, schedule = (head_loss, corpus.scale.head) if heads else (body_loss, corpus.scale.body)
     fit_network(network, loss, batches, corpus.work / f"{name}.pt", schedule, seed)
     path = export(network, out / "network")
-    if not heads:  # the head's would gain little time, and its angles would jitter more
-        crops = batches.draw(np.random.default_rng(seed), 256)["crop"].byte().numpy()
-        quantise(path, np.split(crops, 16))
+    crops = batches.draw(np.random.default_rng(seed), 256)["crop"].byte().numpy()
+    quantise(path, np.split(crops, 16))
 
 
 def train_person_detector(teaching: Teaching, out: Path) -> None:
     """Train the person detector, and write it to the folder of models."""
     corpus, seed, rng = teaching.corpus, teaching.seed, np.random.default_rng(teaching.seed)
-    scenes = training_scenes(corpus, teaching.photographs)
+    earlier = PersonDetector((teaching.start or store.PACKAGED) / store.PEOPLE, Runtime())
+    scenes = training_scenes(corpus, teaching.photographs, earlier)
     typical = np.array([scenes.scene(256, rng)[0] for _ in range(64)])
     torch.manual_seed(seed)
     network = PeopleNetwork(pretrained=not teaching.start)

@@ -47,6 +47,8 @@ def backbone(pretrained: bool) -> tuple[nn.Module, nn.Module]:
     for module in list(model.modules()):
         for name, child in module.named_children():
             if isinstance(child, nn.Conv2d) and child.groups > 1:
+                # On a CPU, the gradients of the few wide filters would take a sixth of the time.
+                child.requires_grad_(child.kernel_size[0] < 5 or DEVICE != "cpu")
                 setattr(module, name, _FullPrecision(child))
     # The stem learns little and is the dearest layer to train. It is turned to take BGR.
     stem = nn.Sequential(model.conv_stem, model.bn1, nn.ReLU(inplace=True)).requires_grad_(False)

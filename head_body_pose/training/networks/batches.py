@@ -12,6 +12,7 @@ from head_body_pose.features.network import body_patch
 from head_body_pose.geometry.boxes import square_box
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.training import augmentation as augment
+from head_body_pose.training import hair
 from head_body_pose.training.examples import Examples, read_image
 from head_body_pose.training.networks.architecture import BODY_MARGIN
 
@@ -34,20 +35,22 @@ class BodySampler:
         def happens(chance: float) -> bool:
             return rng.random() < chance * self.harshness
 
-        view = augment.View.random(rng, 0.9 if happens(0.08) else 0.05)
-        fragment = happens(0.06) and example.head[2] > 20
+        image = read_image(str(example.images))
+        if happens(0.22):
+            neckline = example.head[1] + example.head[2] * rng.uniform(0.5, 2)
+            neckline = np.nan_to_num(neckline, nan=example.box[[1, 3]] @ (0.75, 0.25))
+            augment.redress(image := image.copy(), max(0, int(neckline)), rng)
+        if happens(0.16) and hair.suits(example):
+            image = hair.with_long_hair(image, example, rng)
+        view = augment.View.random(rng, 1.1 if happens(0.11) else 0.05)
+        fragment = happens(0.07) and example.head[2] > 20
         box = (augment.fragment_box if fragment else augment.tracker_box)(example, rng)
-        example, patch = (
-            view.labels(example),
-            body_patch(Patch.of_box(box, view.upright), BODY_MARGIN),
-        )
-        crop = patch.cut(read_image(str(example.images)), *self.size)
+        example = view.labels(example)
+        patch = body_patch(Patch.of_box(box, view.upright), BODY_MARGIN)
+        crop = patch.cut(image, *self.size)
         if happens(0.18):
             augment.occlude(crop[len(crop) // 5 :], rng)
         head = np.append(patch.from_image(example.head[:2]), example.head[2] / patch.extent[1])
-        if happens(0.2):
-            neckline = np.nan_to_num(0.5 + head[1] + head[2] * rng.uniform(0.5, 2), nan=0.25)
-            augment.redress(crop, max(0, int(neckline * len(crop))), rng)
         shrink = rng.uniform(0.35, 0.95) if happens(0.55) and patch.extent[1] > 90 else 1.0
         crop = augment.degrade(crop, rng, shrink)
         if rng.random() < (0.8 if fragment else 0.15):
@@ -76,12 +79,15 @@ class HeadSampler:
         def happens(chance: float) -> bool:
             return rng.random() < chance * self.harshness
 
-        view = augment.View.random(rng, 1.0 if happens(0.1) else rng.choice([0.07, 0.07, 0.3]))
+        image = read_image(str(example.images))
+        if happens(0.1) and hair.suits(example):
+            image = hair.with_long_hair(image, example, rng)
+        view = augment.View.random(rng, 1.3 if happens(0.14) else rng.choice([0.07, 0.07, 0.3]))
         example = view.labels(example)
         square = augment.detector_square(example.head, rng, 0.12 * self.harshness)
         patch = Patch.of_square(square, view.upright)
         wider = patch.grown(self.margin)
-        crop = wider.cut(read_image(str(example.images)), *self.size)
+        crop = wider.cut(image, *self.size)
         if happens(0.12):
             augment.occlude(crop, rng)
         distant = happens(0.35) and example.head[2] > 30

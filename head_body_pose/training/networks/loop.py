@@ -16,12 +16,11 @@ from tqdm import tqdm
 
 from head_body_pose.training.networks.architecture import DEVICE, Outputs
 from head_body_pose.training.networks.batches import Batch
+from head_body_pose.training.networks.optimisers import Group, Optimiser
 from head_body_pose.training.scales import Schedule
 
 CHECKPOINTS = 25  # in a run
 WARM_UP, COOL_DOWN = 0.03, 0.7  # shares of the steps over which the learning rate rises and falls
-# Weights that learn together, and their learning rate as a multiple of the schedule's.
-Group = tuple[list[nn.Parameter], float]
 
 
 class Batches(Protocol):
@@ -52,19 +51,15 @@ def fit_network(
     seed: int,
     groups: Sequence[Group] = (),
 ) -> None:
-    """Train in place, on a GPU if there is one. By default all weights are one group."""
+    """Train in place, on a GPU if there is one. A teacher gives its `groups`."""
     network.to(DEVICE, memory_format=torch.channels_last).train()
     weights = [weight for weight in network.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(
-        [{"params": own, "pace": pace} for own, pace in groups or [(weights, 1.0)]],
-        weight_decay=0.03,
-        fused=True,
-    )
+    optimiser = Optimiser(weights, groups)
     start, steps = 0, schedule.steps
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=DEVICE)
         network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
+        optimiser.restore(saved["optimiser"])
         start = saved["step"]
 
     # Without a GPU, the cores are better spent on the network itself.
@@ -76,22 +71,20 @@ def fit_network(
         torch.manual_seed(seed * steps + step)
         batch = {name: part.to(DEVICE) for name, part in drawn.items()}
         level = min((step + 1) / (WARM_UP * steps), 1, (1 - step / steps) / COOL_DOWN)
-        for group in optimiser.param_groups:
-            group["lr"] = schedule.rate * level * group["pace"]
         with torch.autocast(DEVICE, torch.bfloat16):
             outputs = network(batch["crop"])
         loss = loss_of(outputs, batch)
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(weights, 5.0, foreach=True)
-        optimiser.step()
+        optimiser.step(schedule.rate * level)
         losses.append(loss.item())
         if len(losses) >= steps / CHECKPOINTS or step + 1 == steps:
             progress.set_postfix(loss=np.mean(losses))
             losses.clear()
             state = {
                 "network": network.state_dict(),
-                "optimiser": optimiser.state_dict(),
+                "optimiser": optimiser.state(),
                 "step": step + 1,
             }
             torch.save(state, checkpoint.with_suffix(".part"))

@@ -13,7 +13,7 @@ from head_body_pose.training.networks.architecture import (
     head_readout,
     normalised,
 )
-from head_body_pose.training.networks.loop import Group
+from head_body_pose.training.networks.optimisers import Group
 from head_body_pose.training.scales import TeacherScale
 
 TOKEN = 14  # pixels

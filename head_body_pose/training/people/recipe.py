@@ -10,10 +10,11 @@ import numpy as np
 
 from head_body_pose.geometry.boxes import centre_of, intersection, size_of
 from head_body_pose.geometry.crops import Patch
+from head_body_pose.people.detector import PersonDetector
 from head_body_pose.training.corpus import FACE_SIDE, Corpus
 from head_body_pose.training.examples import read_image
 from head_body_pose.training.people.scenes import Cutout, Scenes
-from head_body_pose.training.photographs import CROP_SOURCE, EMPTY_SOURCE, Photograph
+from head_body_pose.training.photographs import CROP_SOURCE, EMPTY_SOURCE, JOINT_SOURCE, YOLO_SOURCES, Photograph, from_detections
 
 RENDERED_CUTOUTS, WALKERS = 2_000, 3_000
 # Shares of the views: with people, with things and no one, of empty rooms, and all face.
@@ -62,11 +63,23 @@ def _kind(photo: Photograph) -> str | None:
     return "things" if photo.is_empty else None
 
 
-def training_scenes(corpus: Corpus, photographs: Sequence[Photograph]) -> Scenes:
+def _with_bystanders(photo: Photograph, detector: PersonDetector) -> Photograph:
+    """Sources with their own boxes leave out spectators, who must not be learnt as background."""
+    if photo.source not in (*YOLO_SOURCES, JOINT_SOURCE):
+        return photo
+    boxes, _ = detector.detect(read_image(photo.path))
+    perhaps = np.column_stack([boxes, np.zeros(len(boxes)), np.ones(len(boxes))])
+    return from_detections(photo.path, photo.source, perhaps, photo.sure_boxes)
+
+
+def training_scenes(
+    corpus: Corpus, photographs: Sequence[Photograph], detector: PersonDetector
+) -> Scenes:
     """From the photographs that are not for validation, and from FairFace's faces."""
     whole = np.array([[0.0, 0.0, FACE_SIDE, FACE_SIDE, 1.0]])
     faces = [Photograph(path, "faces", whole) for path in corpus.fairface().split(False).images]
-    photos = [one for one in photographs if _kind(one) and not one.for_validation] + faces
+    photos = [one for one in photographs if _kind(one) and not one.for_validation]
+    photos = [_with_bystanders(one, detector) for one in photos] + faces
     kinds = [str(_kind(one)) for one in photos]
     weights = np.array([1.0 + (one.source in FAVOURED) for one in photos])
     totals: Counter[str] = Counter()

@@ -19,6 +19,7 @@ SHORTEST = 22  # pixels; a shorter person is neither wanted nor wrong
 MOST_PEOPLE = 64
 ROLLED_SHARE, ROLL_SIGMA = 0.3, 0.4  # of the views, as by a tilted camera; radians
 LYING_SHARE = 0.05  # of the views, which are turned on their side
+SEATED_SHARE = 0.25  # of the pasted crowds, which end at the waist, as behind desks
 SIDES, SIDE_SHARES = (224, 384), (0.7, 0.3)
 
 
@@ -38,7 +39,7 @@ def _view(
         extent = size * (limits / size).min() * rng.uniform(0.55, 1)
         return rng.uniform(extent / 2, limits - extent / 2), extent
     focus = people[rng.choice(np.flatnonzero(people[:, 4])), :4]
-    height = np.exp(rng.uniform(np.log(max(40, size[1] / 5)), np.log(1.6 * size[1])))
+    height = np.exp(rng.uniform(np.log(max(32, size[1] / 7)), np.log(1.6 * size[1])))
     step = np.clip(size_of(focus).max() / height, 0.45, 1.15 * (limits / size).max())
     extent = size * step * np.exp(rng.normal(0, 0.05, 2))
     centre = centre_of(focus) + extent * rng.uniform(-0.4, 0.4, 2)
@@ -119,16 +120,21 @@ class Scenes:
         """People of about one height, who often stand beside or before one another."""
         side, centre = len(canvas), rng.uniform(0, len(canvas), 2)
         height = np.exp(rng.uniform(np.log(28), np.log(0.85 * side)))
+        seated = rng.random() < SEATED_SHARE
         for _ in range(rng.integers(1, 3 + min(5, int(side / height)))):
             kind = self._cutouts[rng.integers(len(self._cutouts))]
             cutout = kind[rng.integers(len(kind))]
             picture, box = cutout.picture.copy(), cutout.box
             if rng.random() < 0.4:
                 redress(picture[..., :3], int(box[1] + 0.16 * size_of(box)[1]), rng)
+            if seated:
+                box = np.append(box[:3], box[1] + rng.uniform(0.3, 0.55) * size_of(box)[1])
+                picture = picture[: int(box[3])]
             if rng.random() < 0.5:
                 picture, box = picture[:, ::-1], box[[2, 1, 0, 3]] * (-1, 1, -1, 1)
                 box[::2] += picture.shape[1]
-            beside = centre + height * np.array([rng.choice([-1, 1]) * rng.uniform(0.15, 0.45), 0])
+            apart = rng.uniform(0.15, 0.45) * (1 + 1.5 * seated)
+            beside = centre + height * np.array([rng.choice([-1, 1]) * apart, 0])
             centre = beside if rng.random() < 0.5 else rng.uniform(0.05, 0.95, 2) * side
             tall, jog = height * np.exp(rng.normal(0, 0.1)), rng.normal(0, 0.05 * height, 2)
             box = _paste(canvas, Cutout(picture, box), tall, centre + jog)
