@@ -105,6 +105,6 @@ def test_a_network_goes_on_from_what_its_onnx_file_computes(portrait, name):
     crops = Patch.of_box(boxes, np.eye(2)).cut_each(portrait[0], *network.size)
     path = PACKAGED / "network" / f"{name}.onnx"
     warm_start.load_onnx(network, path, torch.from_numpy(crops).float())
-    (vectors,) = Runtime().open(path).run(["vectors"], {"crops": crops})
+    (vectors,) = Runtime().open(path).run(["vectors"], crops)
     harmonics = network.eval()(torch.from_numpy(crops).float())["harmonics"].detach()
     np.testing.assert_allclose(harmonics[:, :2], vectors[:, :2], atol=0.05)

@@ -31,7 +31,7 @@ class _Network:
         listed = self._listed
         crops = patches.cut_each(image, listed.width, listed.height)
         batches = [
-            self._session.run(listed.outputs, {"crops": crops[start : start + BATCH]})
+            self._session.run(listed.outputs, crops[start : start + BATCH])
             for start in range(0, len(crops), BATCH)
         ]
         return dict(zip(listed.outputs, map(np.concatenate, zip(*batches))))

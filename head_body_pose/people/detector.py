@@ -59,7 +59,7 @@ class PersonDetector:
         seen = whole.extent * math.sqrt(pixels / whole.extent.prod())
         width, height = GRID * np.clip(np.round(seen / GRID), 1, 48).astype(int)
         (boxes,), (scores,) = self._session.run(
-            None, {"crops": whole.cut(image, width, height)[None]}
+            ["boxes", "scores"], whole.cut(image, width, height)[None]
         )
         rows = np.flatnonzero(scores > LOWEST_SCORE)
         rows = rows[np.argsort(-scores[rows])[:MOST_CELLS]]

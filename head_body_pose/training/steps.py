@@ -16,6 +16,7 @@ from head_body_pose.training.examples import Examples
 from head_body_pose.training.eyes.recipe import train_eyes
 from head_body_pose.training.networks import recipes
 from head_body_pose.training.networks.architecture import BodyNetwork, HeadNetwork
+from head_body_pose.training.networks.batches import Batches
 from head_body_pose.training.networks.export import export, listing_of
 from head_body_pose.training.networks.loop import fit_network
 from head_body_pose.training.networks.losses import body_loss, head_loss
@@ -38,9 +39,19 @@ def train_student(teaching: Teaching, out: Path, heads: bool) -> None:
     network = recipes.new_student(corpus, heads, teaching.start, seed)
     loss, schedule = (head_loss, corpus.scale.head) if heads else (body_loss, corpus.scale.body)
     fit_network(network, loss, batches, corpus.work / f"{name}.pt", schedule, seed)
+    write_student(network, batches, out, seed)
+
+
+@torch.no_grad()
+def write_student(
+    network: BodyNetwork | HeadNetwork, batches: Batches, out: Path, seed: int
+) -> None:
+    """With eight bits, whose ranges are set on typical crops."""
     path = export(network, out / "network")
-    crops = batches.draw(np.random.default_rng(seed), 256)["crop"].byte().numpy()
-    quantise(path, np.split(crops, 16))
+    crops = batches.draw(np.random.default_rng(seed), 272)["crop"]
+    # A rare crop drives a channel a hundred times further than the rest, and must not set a range.
+    typical = network(crops)["hidden"].norm(dim=1).argsort()[:256].sort().values
+    quantise(path, np.split(crops[typical].byte().numpy(), 16))
 
 
 def train_person_detector(teaching: Teaching, out: Path) -> None:

@@ -15,6 +15,7 @@ HARMONICS = torch.stack(
     [wave(order * BIN_YAWS) for order in (1, 2) for wave in (torch.cos, torch.sin)], 1
 )
 HIDDEN = 192
+GREY, CONTRAST = 114, 58  # the mean and the spread of pixels
 BODY_MARGIN = 1.1  # a crop's size, in sizes of the person's box
 HEAD_SIZE_UNIT = 0.2  # of a body crop's height
 # Added to the outputs, so that an untrained network expects someone there and an error of 13°.
@@ -58,7 +59,7 @@ def backbone(pretrained: bool) -> tuple[nn.Module, nn.Module]:
 
 def normalised(crops: torch.Tensor) -> torch.Tensor:
     """(N, height, width, 3) pixels from 0 to 255, to (N, 3, height, width) around zero."""
-    return (crops.permute(0, 3, 1, 2) - 114) / 58
+    return (crops.permute(0, 3, 1, 2) - GREY) / CONTRAST
 
 
 class _Trunk(nn.Module):
@@ -67,6 +68,7 @@ class _Trunk(nn.Module):
     def __init__(self, size: tuple[int, int], pretrained: bool) -> None:
         super().__init__()
         self.stem, self.stages = backbone(pretrained)
+        self.pool = nn.AdaptiveAvgPool2d(1)
         cells = size[0] * size[1] // 32**2
         self.summary = nn.Sequential(
             nn.Dropout(0.1), nn.Linear(960 + 128 * cells, HIDDEN), nn.BatchNorm1d(HIDDEN), nn.ReLU()
@@ -77,7 +79,7 @@ class _Trunk(nn.Module):
         maps = [self.stem.eval()(normalised(crops))]
         for stage in self.stages:
             maps.append(stage(maps[-1]))
-        layout = torch.cat([maps[5].mean((2, 3)), maps[4].flatten(1)], 1)
+        layout = torch.cat([self.pool(maps[5]).flatten(1), maps[4].flatten(1)], 1)
         return maps[2:5], self.summary(layout)
 
 

@@ -13,8 +13,11 @@ import onnxruntime
 from onnx import helper, numpy_helper
 from onnxruntime import quantization
 
+from head_body_pose.training.networks.architecture import CONTRAST, GREY
+
 # The read-outs, and the decoding after them, keep their precision.
 INNER = re.compile(r"/(stem|stages|laterals|mixers|decoder|heads\.\d\.0)")
+SUMMARY = re.compile(r"/(pool|summary\.1)/")  # has eight bits too, without evening out
 EVENING = 0.5  # the power of a channel's range that is moved into the weights
 RESTORED = "_restored_"  # in the name of a node that undoes the evening out
 _KEEPS_SCALE = ("Relu", "Add", "QuantizeLinear", "DequantizeLinear")
@@ -62,7 +65,10 @@ def _even_out(model: Any, batches: Sequence[np.ndarray]) -> None:
     rectified = {node.input[0] for node in inner if node.op_type == "Relu"}
     ranges = _channel_ranges(model, sorted(streams.keys() - rectified), batches)
     scales = {}
+    pooled = {node.input[0] for node in graph.node if node.op_type == "GlobalAveragePool"}
     for name, stream in streams.items():
+        if stream & pooled:  # restoring so wide a map would take longer than making it
+            continue
         widest = np.max([ranges[one] for one in stream - rectified], axis=0)
         scales[name] = np.maximum(widest / widest.max(), 0.02) ** EVENING
 
@@ -90,23 +96,53 @@ def _even_out(model: Any, batches: Sequence[np.ndarray]) -> None:
                     graph.node.insert(list(graph.node).index(node), undo)
 
 
+def _take_bytes(graph: Any) -> None:
+    """Let the first convolution read the pixels as they come, with an unused fourth channel.
+
+    ONNX Runtime's fast eight-bit convolution needs a multiple of four channels.
+    """
+    makers = {name: node for node in graph.node for name in node.output}
+    first = next(node for node in graph.node if node.op_type == "Conv")
+    pixels, weights = (makers[name] for name in first.input[:2])
+    node = makers[pixels.input[0]]
+    while node is not None:
+        earlier = makers.get(node.input[0])
+        if node.op_type == "Transpose":
+            node.input[0], pixels.input[0] = graph.input[0].name, node.output[0]
+        else:
+            graph.node.remove(node)
+        node = earlier
+    graph.input[0].type.tensor_type.shape.dim[3].dim_value = 4
+    levels = next(one for one in graph.initializer if one.name == weights.input[0])
+    padded = np.pad(numpy_helper.to_array(levels), ((0, 0), (0, 1), (0, 0), (0, 0)))
+    levels.CopyFrom(numpy_helper.from_array(padded, levels.name))
+    used = {name for node in graph.node for name in node.input}
+    for unused in [one for one in graph.initializer if one.name not in used]:
+        graph.initializer.remove(unused)
+    del graph.value_info[:]
+
+
 def quantise(path: Path, batches: Sequence[np.ndarray]) -> None:
     """In place. `batches` are typical inputs."""
     quantization.quant_pre_process(path, path, skip_symbolic_shape=True)
     model = onnx.load(path)
     _even_out(model, batches)
+    nodes = model.graph.node
+    pixels = next(node.input[0] for node in nodes if node.op_type == "Conv")
+    as_bytes = {"scale": np.array(1 / CONTRAST, "f4"), "zero_point": np.array(GREY, "u1")}
     quantization.quantize_static(
         model,
         path,
         _Examples(batches),
-        nodes_to_quantize=[node.name for node in model.graph.node if INNER.search(node.name)],
+        nodes_to_quantize=[node.name for node in nodes if INNER.search(node.name) or SUMMARY.search(node.name)],
         per_channel=True,
         reduce_range=True,  # x86 processors without VNNI overflow on weights of all eight bits
         activation_type=quantization.QuantType.QUInt8,
         calibrate_method=quantization.CalibrationMethod.Percentile,
-        extra_options={"CalibPercentile": 99.999},
+        extra_options={"CalibPercentile": 99.999, "TensorQuantOverrides": {pixels: [as_bytes]}},
     )
     # The quantiser declares operator sets that it does not use, and that Humble's runtime refuses.
     model = onnx.load(path)
+    _take_bytes(model.graph)
     used = [one for one in model.opset_import if not one.domain]
     onnx.save(helper.make_model(model.graph, opset_imports=used, ir_version=7), path)

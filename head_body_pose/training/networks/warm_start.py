@@ -67,7 +67,9 @@ def load_onnx(network: nn.Module, path: Path, crops: torch.Tensor) -> None:
             layer = network.get_submodule(_module_name(node.name))
             for part, name in zip(_PARTS, node.input[1:]):
                 owner = norms[layer] if getattr(layer, part) is None else layer
-                getattr(owner, part).copy_(torch.from_numpy(known[name]))
+                own = getattr(owner, part)
+                # An eight-bit file has a fourth, unused channel of pixels.
+                own.copy_(torch.from_numpy(known[name][tuple(map(slice, own.shape))]))
 
     # Each normalisation gets its true statistics, and each filter a length of one, so that
     # training starts from the same function and every filter learns at the same pace.
