@@ -57,11 +57,11 @@ class EyeReader:
         locator, reader = self.manifest.locator, self.manifest.reader
         heads = heads.grown(locator.margin)
         crops = heads.cut_each(image, locator.width, locator.height)
-        (in_heads,) = self._locator.run(locator.outputs, {"crops": crops})
+        (in_heads,) = self._locator.run(locator.outputs, crops)
         in_image = heads.axes @ in_heads
         strips = Patch(heads.centre + in_image[..., 2], in_image[..., :2])
         crops = strips.cut_each(image, reader.width, reader.height)
-        (readings,) = self._reader.run(reader.outputs, {"crops": crops})
+        (readings,) = self._reader.run(reader.outputs, crops)
         return list(map(self._upright, in_heads[..., 0].tolist(), readings.tolist()))
 
     def _upright(
