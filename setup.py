@@ -37,6 +37,7 @@ setup(
         "tqdm",
     ],
     extras_require={
+        "accelerators": ["onnx"],
         "train": [
             "anny==0.6.2",
             "moderngl",

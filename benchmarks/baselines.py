@@ -42,8 +42,8 @@ def walking_direction(recording: Recording, hold: bool) -> Answers:
     delay, yaws = WITHHELD.get(recording.name, 0.0), []
     pending: dict[str, deque[tuple[float, float]]] = defaultdict(deque)
     headings: dict[str, float] = defaultdict(lambda: np.nan)
-    for frame in recording.frames:
-        walks, bearings = frame.samples, frame.body_bearings
+    for frame, bearings in zip(recording.frames, recording.bearings):
+        walks = frame.samples
         walked = np.where(np.isfinite(walks.walk_sigmas), walks.walk_yaws + bearings, np.nan)
         for person, now, bearing in zip(frame.identities, walked, bearings):
             name = person.id

@@ -18,9 +18,8 @@ from benchmarks.datasets import DATA, print_table
 from benchmarks.rigs import Recording, cameras_of, record, record_rig, rig_lines
 from head_body_pose.adaptation.correction import Samples
 from head_body_pose.adaptation.stage import adapt
-from head_body_pose.orientation.evidence import Evidence
 from head_body_pose.orientation.world import Orientation
-from head_body_pose.perception import Perception
+from head_body_pose.perception import Observed, Perception
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.rig.directions import fused_angles
 from head_body_pose.rig.sightings import BODY
@@ -36,14 +35,14 @@ def coupled(settings: Settings, others: list[Recording]) -> Pipeline:
 
     class Coupled(Perception):
         def estimate(
-            self, evidence: Evidence | None, settings: Settings, adapted: Samples | None = None
+            self, observed: Observed | None, settings: Settings, adapted: Samples | None = None
         ) -> tuple[list[Orientation], People]:
-            if evidence:
+            if observed and (evidence := observed.evidence):
+                bearings = dict(zip(observed.places.identities, observed.places.body_bearings))
                 own = evidence.samples
                 yaws, sigmas = own.walk_yaws.copy(), own.walk_sigmas.copy()
-                for row, (one, bearing) in enumerate(
-                    zip(evidence.identities, evidence.body_bearings)
-                ):
+                for row, one in enumerate(evidence.identities):
+                    bearing = bearings[one]
                     theirs = [(a - bearing, s) for a, s in labels[evidence.time, one.id] if s > 0]
                     if theirs:
                         walk = [(yaws[row], sigmas[row])] * int(np.isfinite(sigmas[row]))
@@ -51,7 +50,7 @@ def coupled(settings: Settings, others: list[Recording]) -> Pipeline:
                 labelled = replace(own, walk_yaws=yaws, walk_sigmas=sigmas)
                 adapted = adapt(evidence.time, evidence.identities, labelled, self.scene, settings)
                 adapted = replace(adapted, walk_yaws=own.walk_yaws, walk_sigmas=own.walk_sigmas)
-            return super().estimate(evidence, settings, adapted)
+            return super().estimate(observed, settings, adapted)
 
     pipeline = Pipeline(settings)
     pipeline.perception = Coupled(pipeline.models)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -44,18 +45,20 @@ def _reveal_walks(seen: Samples, kept: Samples | None) -> None:
 
 class _BestCandidates(HeadTracker):
     def update(
-        self, time: float, view: View, identities: Sequence[Identity], found: list[np.ndarray]
+        self, time: float, view: View, identities: Sequence[Identity], found: dict[int, np.ndarray]
     ) -> list[OpenHead]:
-        return super().update(time, view, [Identity(one.id) for one in identities], found)
+        best = {row: own[[own[:, 3].argmax()]] for row, own in found.items()}
+        return super().update(time, view, identities, best)
 
 
 @dataclass(frozen=True)
 class Recording:
-    """The evidence of each frame that has people, with that frame's number."""
+    """The evidence of each frame in which someone was looked at."""
 
     name: str
-    numbers: list[int]
+    rows: dict[tuple[int, str], int]  # for a frame number and an id: which look was the last
     frames: list[Evidence]
+    bearings: list[np.ndarray]  # for each of those, from its people to the camera
     truth: Truth
 
     @classmethod
@@ -63,12 +66,17 @@ class Recording:
         """Run the stages up to the adaptation. Without the `graph`, each frame's best head wins."""
         perception, clock = Perception(ModelFolder.of(settings)), Clock()
         heads = HeadTracker() if graph else _BestCandidates()
-        frames = {}
+        frames, bearings, looks = [], [], count()
+        rows, last = dict[tuple[int, str], int](), dict[Identity, int]()
         for frame in open_sequence(folder).frames():
             view, tracked = perception.track(frame, clock.tick(frame.stamp), settings, heads)
-            if evidence := perception.observe(view, tracked, settings):
-                frames[frame.number] = evidence
-        return cls(folder.name, list(frames), list(frames.values()), read_truth(folder))
+            observed = perception.observe(view, tracked, settings)
+            if observed and observed.evidence:
+                frames.append(observed.evidence)
+                bearings.append(observed.places.body_bearings[tracked.looked])
+                last |= dict(zip(observed.evidence.identities, looks))
+            rows |= {(frame.number, one.id): last[one] for one in tracked.identities}
+        return cls(folder.name, rows, frames, bearings, read_truth(folder))
 
     def changed(self, change: Callable[[Samples], Samples]) -> Recording:
         """With other samples."""
@@ -82,20 +90,14 @@ class Recording:
     def score(
         self, estimates: Sequence[np.ndarray], half_widths: Sequence[np.ndarray] = ()
     ) -> Answers:
-        """`estimates` has radians, from body yaw on, for each person of each frame in turn."""
-        keys = [
-            (number, person.id)
-            for number, evidence in zip(self.numbers, self.frames)
-            for person in evidence.identities
-        ]
-        table = np.full((2, len(keys) + 1, 4), np.nan)
+        """`estimates` has radians, from body yaw on, for each look at a person in turn."""
+        table = np.full((2, len(estimates) + 1, 4), np.nan)
         for part, values in zip(table, (estimates, half_widths)):
             if len(values):
                 part[:-1, : len(values[0])] = np.degrees(values)
-        rows = dict(zip(keys, range(len(keys))))
         return Answers(
             np.array(list(self.truth.values())),
-            *table[:, [rows.get(key, -1) for key in self.truth]],
+            *table[:, [self.rows.get(key, -1) for key in self.truth]],
         )
 
     def adapted(

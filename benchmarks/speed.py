@@ -1,10 +1,7 @@
-"""Time and memory through each interface, beside the peer's. Run it with scripts/with-ros."""
+"""Time and memory through each interface. Run it with scripts/with-ros."""
 
 from __future__ import annotations
 
-import argparse
-import csv
-import os
 import subprocess
 import sys
 import tempfile
@@ -21,48 +18,13 @@ import numpy as np
 
 from benchmarks.crowds import FPS, crowd_frames
 from benchmarks.datasets import DATA, open_sequence, print_table, source_options
+from benchmarks.peer import Row, timed
 from head_body_pose.frames import Frame
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
 
-PEER = DATA.parent / "tools" / "mediapipe_peer.py"
-PEER_FRAMES = 250
 SIZES = {"VGA": (640, 480), "1080p": (1920, 1080)}
 KINDS = ("network", "hog")
-Row = dict[str, str | float]
-
-
-def timed(frames: Iterable[Frame], pipeline: Pipeline) -> np.ndarray:
-    """Each frame's CPU and wall milliseconds, and its people."""
-    rows = []
-    for frame in frames:
-        cpu, wall = time.process_time(), time.perf_counter()
-        (result,) = pipeline.process(frame)
-        seconds = time.process_time() - cpu, time.perf_counter() - wall
-        rows.append([1000 * seconds[0], 1000 * seconds[1], len(result.people)])
-    return np.array(rows)
-
-
-def beside_peer(name: str, peer_python: str, scratch: Path) -> Row:
-    """The same boxes of the same frames. Neither time includes decoding."""
-    frames = list(islice(open_sequence(DATA / "test" / name).frames(), PEER_FRAMES))
-    with (scratch / "boxes.csv").open("w", newline="") as file:
-        csv.writer(file).writerow(["image", "id", "x1", "y1", "x2", "y2"])
-        for frame in frames:
-            cv2.imwrite(str(scratch / f"{frame.number}.bmp"), frame.image)
-            csv.writer(file).writerows(
-                [f"{frame.number}.bmp", one.id, *one.box] for one in frame.tracks or ()
-            )
-    command = [peer_python, "-I", str(PEER), str(scratch / "boxes.csv"), str(scratch / "peer.csv")]
-    peer = float(subprocess.run(command, check=True, capture_output=True).stdout.split()[0])
-    totals = {kind: timed(frames, Pipeline(Settings(kind))).sum(0) for kind in KINDS}
-    ours = {kind: cpu / people for kind, (cpu, _, people) in totals.items()}
-    return {
-        "set": name,
-        "peer": peer,
-        **{k: f"{v:.2f}" for k, v in ours.items()},
-        "peer / network": peer / ours["network"],
-    }
 
 
 def stages(kind: str) -> Row:
@@ -172,11 +134,7 @@ def commands(scratch: Path) -> Iterable[Row]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-python", required=True, help="a Python that has mediapipe 0.10.21")
-    peer_python = os.path.abspath(parser.parse_args().peer_python)  # noqa: PTH100 (keeps a venv's link)
     with tempfile.TemporaryDirectory() as folder:
-        print_table([beside_peer(name, peer_python, Path(folder)) for name in ("pets", "kitti17")])
         print_table([stages(kind) for kind in KINDS])
         cases = product((False, True), KINDS, SIZES, (1, 5, 20, 50))
         print_table([crowd(*case) for case in cases])

@@ -18,6 +18,7 @@
     tracker: auto
     # Seconds between runs of our person detector. Boxes are moved on in between.
     detect_every: 0.1
+    look_every: 0.1
 
     # Degrees across the image's longer side, assumed until a CameraInfo arrives.
     field_of_view: 65.0

@@ -6,23 +6,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from head_body_pose.adaptation.correction import HEAD, Samples
+import numpy as np
+
+from head_body_pose.adaptation.correction import Samples
 from head_body_pose.adaptation.scene import SceneAdaptation
 from head_body_pose.adaptation.stage import adapt
 from head_body_pose.clock import Tick
 from head_body_pose.features.interface import Description
 from head_body_pose.features.loading import load_features
 from head_body_pose.frames import Frame
-from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.heads.tracker import HeadTracker, OpenHead, given_heads
 from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.evidence import Evidence, observe
 from head_body_pose.orientation.eyes import EyeReader
 from head_body_pose.orientation.filtering import filter_angles
+from head_body_pose.orientation.places import Places, locate
 from head_body_pose.orientation.predictors import Predictors
+from head_body_pose.orientation.readings import Readings, remember
 from head_body_pose.orientation.world import Orientation, into_world, orientations_of
 from head_body_pose.people.appearance import appearances_in
 from head_body_pose.people.finder import PeopleFinder
+from head_body_pose.people.looks import Looks
 from head_body_pose.people.registry import Registry
 from head_body_pose.people.view import View
 from head_body_pose.settings import Settings
@@ -37,12 +41,21 @@ class Tracked:
     tick: Tick
     tracks: list[Track]  # all of the frame's, with ids. The other fields follow the usable ones.
     identities: list[Identity]
-    bodies: Description | None  # None if there is no one
     heads: Sequence[OpenHead | HeadBox]
+    looked: list[int]  # the rows of those whom the networks look at in this frame
+    bodies: Description | None  # of those; None if there are none
 
     def head_boxes(self) -> list[HeadBox]:
         """The best head boxes by the frames that have been tracked so far."""
         return [head if isinstance(head, HeadBox) else head.decide() for head in self.heads]
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """One frame's people, before any adaptation or filter."""
+
+    places: Places  # of everyone
+    evidence: Evidence | None  # of those who were looked at, if any were
 
 
 class Perception:
@@ -50,12 +63,12 @@ class Perception:
 
     def __init__(self, models: ModelFolder) -> None:
         self.features, self.predictors = load_features(models), Predictors.load(models)
-        self.registry, self.scene = Registry(), SceneAdaptation()
+        self.registry, self.looks, self.scene = Registry(), Looks(), SceneAdaptation()
         self.finder, self.eyes = PeopleFinder(models, self.features), EyeReader.load(models)
 
     def restart(self) -> None:
         """Forget everyone, and take the scene's adaptation back to where it began."""
-        self.registry = Registry()
+        self.registry, self.looks = Registry(), Looks()
         self.scene.restart()
 
     def track(
@@ -71,46 +84,39 @@ class Perception:
             frame = replace(frame, tracks=tracks)
         view = View.of(frame, settings.field_of_view)
         identities = self.registry.identify(tick.time, view.tracks)
-        if not identities:
-            return view, Tracked(tick, tracks, identities, None, [])
-        scan = self.features.scan(frame.image, view.patches)
-        found: Sequence[OpenHead | HeadBox]
-        if frame.heads is None:
-            found = heads.update(tick.time, view, identities, scan.head_candidates())
-        else:
+        looked = self.looks.choose(tick.time, view, identities, settings.look_every)
+        scan = self.features.scan(frame.image, view.patches[np.array(looked)]) if looked else None
+        found: Sequence[OpenHead | HeadBox] = []
+        if frame.heads is not None:
             found = given_heads(view, frame.heads)
-        return view, Tracked(tick, tracks, identities, scan.bodies(), found)
+        elif identities:
+            candidates = dict(zip(looked, scan.head_candidates())) if scan else {}
+            found = heads.update(tick.time, view, identities, candidates)
+        bodies = scan.bodies() if scan else None
+        return view, Tracked(tick, tracks, identities, found, looked, bodies)
 
-    def observe(self, view: View, tracked: Tracked, settings: Settings) -> Evidence | None:
+    def observe(self, view: View, tracked: Tracked, settings: Settings) -> Observed | None:
         """What this frame alone says of each person; None if there is no one."""
-        if tracked.bodies is None:
+        if not tracked.identities:
             return None
-        evidence = observe(
-            self.features,
-            self.predictors,
-            tracked.tick.time,
-            view,
-            tracked.identities,
-            tracked.bodies,
-            tracked.head_boxes(),
-            settings.velocity,
-            self.eyes if settings.eyes else None,
-        )
-        if evidence.heads[1:]:
-            borrowed = are_borrowed(evidence.heads)
-            evidence.present[borrowed, HEAD] = evidence.samples.usable[borrowed, HEAD] = False
-        return evidence
+        time, eyes = tracked.tick.time, self.eyes if settings.eyes else None
+        places = locate(time, view, tracked.identities, tracked.head_boxes(), settings.velocity)
+        if tracked.bodies is None:
+            return Observed(places, None)
+        seen = view, places, tracked.looked, tracked.bodies
+        return Observed(places, observe(self.features, self.predictors, time, *seen, eyes))
 
     def estimate(
-        self, evidence: Evidence | None, settings: Settings, adapted: Samples | None = None
+        self, observed: Observed | None, settings: Settings, adapted: Samples | None = None
     ) -> tuple[list[Orientation], People]:
         """Adapt, filter over time, and turn into the world. `adapted` skips the first of these."""
-        if evidence is None:
+        if observed is None:
             return [], NOBODY
-        if adapted is None:
-            adapted = adapt(
+        if evidence := observed.evidence:
+            adapted = adapted or adapt(
                 evidence.time, evidence.identities, evidence.samples, self.scene, settings
             )
-        angles = filter_angles(evidence, adapted, settings)
-        people = into_world(evidence, angles)
-        return orientations_of(evidence, angles, people), people
+            remember(evidence, filter_angles(evidence, adapted, settings))
+        readings = Readings.of(observed.places.identities)
+        people = into_world(observed.places, readings)
+        return orientations_of(observed.places, readings, people), people

@@ -133,7 +133,8 @@ class Pipeline:
 
     def run_offline(self, frames: Callable[[], Iterable[Frame]]) -> Iterator[Result]:
         """Head paths and adaptation from whole tracks. Reads the frames thrice, and keeps none."""
-        stages, settings, heads = self.perception, self._settings, HeadTracker(lag=math.inf)
+        stages, heads = self.perception, HeadTracker(lag=math.inf)
+        settings = replace(self._settings, look_every=0.0)
         tracked = [stages.track(one, self._tick(one), settings, heads)[1] for one in frames()]
 
         causes: list[Sequence[str]] = []
@@ -146,10 +147,11 @@ class Pipeline:
                     causes.append(self._screening.causes(view, people, settings, given))
                 yield without(view, people, causes[index], settings, given)
 
-        evidence = [stages.observe(*both, settings) for both in screened()]
-        seen = [(one.identities, one.samples) for one in evidence if one]
+        observed = [stages.observe(*both, settings) for both in screened()]
+        looks = (one.evidence for one in observed if one and one.evidence)
+        seen = [(evidence.identities, evidence.samples) for evidence in looks]
         adapted = iter(adapt_whole_tracks(seen, stages.scene, settings))
-        for (view, people), one in zip(screened(), evidence):
+        for (view, people), one in zip(screened(), observed):
             if people.tick.interrupted:
                 self._attention.interrupt()
             found = stages.estimate(one, settings, next(adapted) if one else None)
@@ -176,8 +178,8 @@ class Pipeline:
                 result = self._attend(view, tracked.tick, [], NOBODY, self._attention)
                 result = replace(result, heads=tracked.head_boxes())
             else:
-                evidence = self.perception.observe(view, tracked, self._settings)
-                found = self.perception.estimate(evidence, self._settings)
+                observed = self.perception.observe(view, tracked, self._settings)
+                found = self.perception.estimate(observed, self._settings)
                 result = self._attend(view, tracked.tick, *found, self._attention)
             self._due.append(result)
 

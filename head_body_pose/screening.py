@@ -10,11 +10,13 @@ from itertools import compress
 
 import numpy as np
 
+from head_body_pose.features.interface import Description
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import WIDTH_PER_SIGMA
 from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.people import posters
+from head_body_pose.people.looks import Looks
 from head_body_pose.people.registry import Registry
 from head_body_pose.people.upright import Scores, UprightCheck, uprightness
 from head_body_pose.people.view import View
@@ -35,7 +37,7 @@ class Screening:
         self, view: View, tracked: Tracked, settings: Settings, given: bool
     ) -> Sequence[str]:
         """Why each of the view's people is left out, if any is. Tracks are `given`, or ours."""
-        if not self.upright.is_settled:
+        if not self.upright.is_settled and len(tracked.looked) == len(view.tracks):
             look = partial(self._look, tracked, settings, given)
             self.upright.update(tracked.tick.time, view, self._uprightness(view, tracked), look)
         self._has_depth |= view.frame.depth is not None
@@ -61,7 +63,7 @@ class Screening:
 
     def _look(self, tracked: Tracked, settings: Settings, given: bool, frame: Frame) -> Scores:
         afresh = copy(self._perception)
-        afresh.registry = Registry()
+        afresh.registry, afresh.looks = Registry(), Looks()
         frame = replace(frame, tracks=frame.tracks if given else None, heads=None)
         return self._uprightness(*afresh.track(frame, tracked.tick, settings, HeadTracker()))
 
@@ -70,7 +72,7 @@ def without(
     view: View, tracked: Tracked, causes: Sequence[str], settings: Settings, given: bool
 ) -> tuple[View, Tracked]:
     """Those with a cause are left out. Only a `given` box stays among the frame's tracks."""
-    if not (tracked.bodies and any(causes)):
+    if not any(causes):
         return view, tracked
     real, left_out = np.array([not one for one in causes]), list(compress(view.tracks, causes))
     named = [one for one in zip(view.tracks, causes) if one[1] not in ("", DOUBLE)]
@@ -81,11 +83,14 @@ def without(
         frame=replace(view.frame, tracks=tracks),
         skipped=[*view.skipped, *named],
     )
-    rows = {name: values[real] for name, values in vars(tracked.bodies).items()}
+    bodies, kept = None, real[tracked.looked]
+    if tracked.bodies and kept.any():
+        bodies = Description(*(values[kept] for values in vars(tracked.bodies).values()))
     return view, replace(
         tracked,
         tracks=tracks,
         identities=list(compress(tracked.identities, real)),
-        bodies=replace(tracked.bodies, **rows) if real.any() else None,
+        looked=(real.cumsum() - 1)[tracked.looked][kept].tolist(),
+        bodies=bodies,
         heads=list(compress(tracked.heads, real)),
     )

@@ -58,6 +58,12 @@ class Settings(Checked):
         live=True,
         limits=(0.0, 0.3),
     )
+    look_every: float = setting(
+        0.1,
+        "Seconds between the networks' looks at someone who moves; 0 for a look in every frame.",
+        live=True,
+        limits=(0.0, 0.3),
+    )
     head_lag: float = setting(
         0.0,
         "Seconds that the head tracker looks ahead. Results come this much later.",

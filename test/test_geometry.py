@@ -39,15 +39,16 @@ def tilted(pose, position=(0, 0, 0)):
 
 
 def placed(sights, camera, angles, distance):
-    evidence = SimpleNamespace(
+    places = SimpleNamespace(
         camera=camera,
         identities=[],
-        eyes=None,
-        world_from_sight=sights.world_from_sight,
+        sights=sights,
         body_bearings=sights.bearing,
-        places=SimpleNamespace(distances=np.array([distance]), distance_sigmas=np.ones(1)),
+        distances=np.array([distance]),
+        distance_sigmas=np.ones(1),
     )
-    return into_world(evidence, Angles(angles[None], np.ones((1, 4))))
+    readings = SimpleNamespace(angles=Angles(angles[None], np.ones((1, 4))), eyes=np.zeros((1, 5)))
+    return into_world(places, readings)
 
 
 @given(seeds)

@@ -54,7 +54,7 @@ def track(portrait, candidates_at, frames, lag):
     for frame in range(frames):
         people = [Track("a", box + np.array([2 * frame, 0, 2 * frame, 0]))]
         moved = Frame(frame / 10, np.roll(image, 2 * frame, axis=1), people)
-        found = [np.array(candidates_at(frame))]
+        found = {0: np.array(candidates_at(frame))}
         heads += tracker.update(moved.stamp, View.of(moved, 57.3), identities, found)
         if frame - len(decided) >= 10 * lag:
             decided.append(heads[len(decided)].decide())

@@ -7,14 +7,14 @@ from scipy.spatial.transform import Rotation
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import quaternion_of, rotation_from, rotation_of
-from head_body_pose.geometry.boxes import centre_of
+from head_body_pose.geometry.boxes import centre_of, square_box
 from head_body_pose.geometry.camera import LEVEL_FROM_OPTICAL, CameraPose, Lens
 from head_body_pose.geometry.ranging import Range, Source
 from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.orientation.places import locate
 from head_body_pose.people.view import View
 from head_body_pose.pipeline import Pipeline
-from head_body_pose.tracks import Track
+from head_body_pose.tracks import HeadBox, Track
 from head_body_pose.world import Identity
 
 LENS = Lens(1280, 960, np.array([[600, 0, 639.5], [0, 600, 479.5], [0, 0, 1.0]]))
@@ -30,7 +30,9 @@ def ranged(person, camera, at, stature=1.7, head_size=0.25, lowest=0.0, stamp=0.
     view = View.of(frame, 65.0)
     sights, distance = view.sights_through(head[None]), np.linalg.norm(points[0])
     square = np.array([[*head, head_size / distance / sights.pixel_angle[0]]])
-    places = locate(stamp, view, [person], square, sights)
+    places = locate(
+        stamp, view, [person], [HeadBox(view.tracks[0], square_box(square[0]), 1, True)]
+    )
     return Range(places.distances[0], places.distance_sigmas[0], places.sources[0]), distance
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from head_body_pose.io.messages.pairing import PATIENCE
-from head_body_pose.ros.worker import Job, next_job
+from head_body_pose.ros.worker import Job, Load, next_job
 
 
 def answered(odometry_period, delay, cost):
@@ -37,3 +37,14 @@ def test_a_slow_thread_skips_frames_and_lets_no_backlog_grow(period, longest, co
     count, waited = answered(period, 0, cost)
     assert count * cost > 0.75 * 5  # it is seldom idle
     assert waited < longest
+
+
+def test_work_is_put_off_until_frames_fit_their_time_and_no_longer():
+    load, factors = Load(), []
+    for frame in range(300):
+        load.arrived(frame / 30)
+        load.took(0.01 + (0.04 if frame < 150 else 0.01) / load.factor)
+        factors.append(load.factor)
+    assert max(0.01 + 0.04 / factor for factor in factors[20:150]) < 1 / 30
+    assert max(factors) < 2.5
+    assert factors[-1] == 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -49,6 +49,7 @@ class Lens:
         vars(self).update(matrix=matrix, distortion=distortion, model=model)
 
     @classmethod
+    @lru_cache(maxsize=16)
     def assumed(cls, width: int, height: int, field_of_view: float) -> Lens:
         """A pinhole whose longer side spans `field_of_view` radians."""
         focal = max(width, height) / 2 / np.tan(field_of_view / 2)

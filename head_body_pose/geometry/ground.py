@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,7 +33,7 @@ class Walk:
     sigma: float  # its standard deviation
 
     @classmethod
-    def along(cls, velocity: np.ndarray, speed_sigma: float = 0.0) -> Walk | None:
+    def along(cls, velocity: Sequence[float], speed_sigma: float = 0.0) -> Walk | None:
         """From a velocity in m/s in the world. None unless the person is clearly walking."""
         speed = math.hypot(*velocity[:2])
         if not max(WALKING_SPEED, 2 * speed_sigma) < speed < RUNNING_SPEED:
@@ -73,6 +75,18 @@ class Footing:
         return cls(places, by_floor + TOES, np.hypot(STANCE_SIGMA, drop * by_floor / height))
 
 
+@lru_cache(maxsize=4)
+def _blend(camera_height: float) -> np.ndarray:
+    """(5, 5) from a trail's row to its time, one place, and how far its two places part.
+
+    They part when the box changes for another reason than walking, such as sitting down.
+    """
+    by_height = STATURE**2 / (camera_height**2 + STATURE**2)
+    blend = np.eye(5)
+    blend[1::2, 1::2] = blend[2::2, 2::2] = [[1 - by_height, by_height], [by_height, -by_height]]
+    return blend
+
+
 class Trail:
     """One person's recent places on the floor."""
 
@@ -85,21 +99,17 @@ class Trail:
         if places is None:
             self._rows.clear()
             return None
-        self._rows.append((time, *places.flat))
+        self._rows.append((time, *places.ravel().tolist()))
         while time - self._rows[0][0] > SPAN:
             self._rows.popleft()
         count = len(self._rows)
         if count < 3 or time - self._rows[0][0] < SHORTEST_SPAN:
             return None
-        table = np.array(self._rows)
+        table = np.array(self._rows) @ _blend(camera_height)
         table -= table.sum(0) / count
-        times, by_floor, by_height = table[:, 0], table[:, 1:3], table[:, 3:]
-        on_floor = camera_height**2 / (camera_height**2 + STATURE**2)
-        path, slope = on_floor * by_floor + (1 - on_floor) * by_height, times / (times @ times)
-        velocity = slope @ path
+        (spread, *moments), (_, xx, *_), (_, _, yy, *_), *_ = (table.T @ table).tolist()
+        x, y, parting_x, parting_y = (moment / spread for moment in moments)
         # Box errors last several frames, so more frames do not make the fit any surer.
-        scatter = (((path - times[:, None] * velocity) ** 2).sum() / (count - 2)) ** 0.5
-        # The two estimates part when the box changes for another reason, such as sitting down.
-        parting = np.hypot(*(slope @ (by_floor - by_height)))
-        sigma = np.hypot(1.2 * scatter / (times[-1] - times[0]), (1 - on_floor) * parting)
-        return Walk.along(velocity, sigma)
+        scatter = math.sqrt(max(xx + yy - spread * (x * x + y * y), 0) / (count - 2))
+        sigma = math.hypot(1.2 * scatter / (time - self._rows[0][0]), parting_x, parting_y)
+        return Walk.along((x, y), sigma)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -32,6 +33,7 @@ class ShortestPath(Generic[Detection]):
     """
 
     def __init__(self, reach: float, memory: float, miss_cost: float, restart_cost: float) -> None:
+        self.time = -math.inf  # of the last frame
         self._reach, self._memory = reach, memory
         self._miss_cost, self._restart_cost = miss_cost, restart_cost
         self._linkable: deque[Node[Detection]] = deque()
@@ -48,6 +50,7 @@ class ShortestPath(Generic[Detection]):
         link_costs: Callable[[list[Node[Detection]]], np.ndarray],
     ) -> None:
         """`link_costs` gives the (nodes, detections) costs of links from earlier nodes."""
+        self.time = time
         self._retire(time)
         # The source is a parent too. Crediting each detection with the miss that it avoids ranks
         # paths as the misses would, and makes the links from the source and to the sink free.

@@ -27,8 +27,7 @@ _SHIFT_COSTS = np.log1p((_SHIFTS**2).sum(0) / TEMPLATE_SIGMA**2)
 class Candidate:
     """What may be a person's head in one frame."""
 
-    square: np.ndarray  # centre x and y and side, in pixels
-    place: np.ndarray  # the same square, from the middle of the top edge of the person's box
+    place: np.ndarray  # centre x and y from the middle of the box's top edge, and side, in pixels
     score: float  # the detector's, from 0 to 1
     template: np.ndarray  # its grey pixels, normalised
 

@@ -29,7 +29,7 @@ _TOP_MIDDLE = np.array([0.0, -0.5])
 class OpenHead:
     """A person in a frame, whose head box may still change with later frames."""
 
-    time: float  # seconds
+    time: float  # seconds: of this frame, or else of the last look at the person
     track: Track
     anchor: np.ndarray  # adds to a candidate's `place` to give a square in this frame
     graph: ShortestPath[Candidate]
@@ -39,7 +39,7 @@ class OpenHead:
         nodes = self.graph.around(self.time)
         if nodes[-1].time == self.time:
             found = nodes[-1].detection
-            return HeadBox(self.track, square_box(found.square), found.score, detected=True)
+            return HeadBox(self.track, square_box(self.anchor + found.place), found.score, True)
         nearness = [1 / abs(node.time - self.time) for node in nodes]
         place = np.average([node.detection.place for node in nodes], axis=0, weights=nearness)
         return HeadBox(self.track, square_box(self.anchor + place), 0.0, detected=False)
@@ -55,28 +55,43 @@ class HeadTracker:
         return ShortestPath(REACH, self._lag + REACH, MISS_COST, RESTART_COST)
 
     def update(
-        self, time: float, view: View, identities: Sequence[Identity], found: list[np.ndarray]
+        self, time: float, view: View, identities: Sequence[Identity], found: dict[int, np.ndarray]
     ) -> list[OpenHead]:
-        """Add each person's (M, 4) candidates: centre x and y and side in pixels, and a score."""
-        # Mirrored crops are second looks at the same people, and rightly find the same heads.
-        found = unclaimed(found) if found[1:] and view.mirrored is None else found
-        counts, table = [own.shape[0] for own in found], np.concatenate(found)
-        squares, scores = table[:, :3], table[:, 3]
-        anchors = np.zeros((len(found), 3))
+        """Add the (M, 4) candidates of some rows: centre x and y and side in pixels, and a score.
+
+        Everyone else's head moves on with their box.
+        """
+        anchors = np.zeros((len(identities), 3))
         anchors[:, :2] = view.patches.to_image(_TOP_MIDDLE)
-        places, costs = squares - anchors.repeat(counts, 0), (-np.log(scores + 1e-9)).tolist()
-        patches = Patch.of_square(squares, view.sights.upright.repeat(counts, 0))
-        around = surroundings(view.frame.image, patches)
-        templates = around[:, UNSHIFTED].copy()  # so that a candidate does not keep all shifts
-        candidates = list(map(Candidate, squares, places, scores.tolist(), templates))
-        heads, start = [], 0
-        for identity, track, anchor, count in zip(identities, view.tracks, anchors, counts):
-            own, graph = slice(start, start + count), identity.state(self._new_graph)
-            links = partial(link_costs, time, places[own], around[own])
-            graph.add_frame(time, candidates[own], costs[own], links)
-            heads.append(OpenHead(time, track, anchor, graph))
-            start += count
-        return heads
+        graphs = [one.state(self._new_graph) for one in identities]
+        if found:
+            _add_candidates(time, view, anchors, graphs, found)
+        return [
+            OpenHead(graph.time, track, anchor, graph)
+            for track, anchor, graph in zip(view.tracks, anchors, graphs)
+        ]
+
+
+def _add_candidates(
+    time: float,
+    view: View,
+    anchors: np.ndarray,
+    graphs: list[ShortestPath[Candidate]],
+    found: dict[int, np.ndarray],
+) -> None:
+    offers = list(found.values())
+    # Mirrored crops are second looks at the same people, and rightly find the same heads.
+    offers = unclaimed(offers) if offers[1:] and view.mirrored is None else offers
+    counts, table = [len(own) for own in offers], np.concatenate(offers)
+    squares, scores, rows = table[:, :3], table[:, 3], np.array(list(found)).repeat(counts)
+    places, costs = squares - anchors[rows], (-np.log(scores + 1e-9)).tolist()
+    around = surroundings(view.frame.image, Patch.of_square(squares, view.sights.upright[rows]))
+    templates = around[:, UNSHIFTED].copy()  # so that a candidate does not keep all shifts
+    candidates, start = list(map(Candidate, places, scores.tolist(), templates)), 0
+    for row, count in zip(found, counts):
+        own, start = slice(start, start + count), start + count
+        links = partial(link_costs, time, places[own], around[own])
+        graphs[row].add_frame(time, candidates[own], costs[own], links)
 
 
 def given_heads(view: View, heads: Sequence[HeadBox]) -> list[HeadBox]:

@@ -25,13 +25,13 @@ class Session:
         if self._padded:  # eight-bit convolutions are twice as fast with a fourth channel
             rows = cv2.cvtColor(crops.reshape(-1, *crops.shape[2:]), cv2.COLOR_BGR2BGRA)
             crops = rows.reshape(*crops.shape[:3], 4)
-        return self._session.run(outputs, {"crops": crops})
+        return list(self._session.run(outputs, {"crops": crops}))
 
 
 def _for_accelerator(path: Path) -> bytes:
     from head_body_pose.models.full_precision import in_full_precision
 
-    return in_full_precision(path).SerializeToString()
+    return bytes(in_full_precision(path).SerializeToString())
 
 
 @dataclass(frozen=True)

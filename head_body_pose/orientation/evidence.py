@@ -1,4 +1,4 @@
-"""Everything that one frame says about its people, as one batch."""
+"""Everything that one look at some people says about them, as one batch."""
 
 from __future__ import annotations
 
@@ -10,14 +10,13 @@ import numpy as np
 from head_body_pose.adaptation.correction import BODY, HEAD, Samples
 from head_body_pose.features.interface import Description, Features
 from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of
-from head_body_pose.geometry.boxes import intersection, size_of, square_of
-from head_body_pose.geometry.camera import CameraPose
+from head_body_pose.geometry.boxes import intersection, size_of
 from head_body_pose.geometry.crops import Patch
+from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.orientation.eyes import EyeReader
-from head_body_pose.orientation.places import Places, locate
+from head_body_pose.orientation.places import Places
 from head_body_pose.orientation.predictors import FACE_LIMIT, Predictors, refine
 from head_body_pose.people.view import View
-from head_body_pose.tracks import HeadBox
 from head_body_pose.world import Identity
 
 # Under these probabilities a crop holds no person, or no head. A head is small and often blurred.
@@ -32,9 +31,7 @@ class Evidence:
     """N people in one frame. Angles are radians from the line of sight, unless stated."""
 
     time: float  # seconds
-    camera: CameraPose
     identities: Sequence[Identity]
-    heads: Sequence[HeadBox]
     samples: Samples  # the body's and the head's yaws, before any adaptation
     rivals: np.ndarray  # (N, 2, 2) their second hypotheses, each as long as it is probable
     present: np.ndarray  # (N, 2) whether a body and a head show
@@ -42,9 +39,6 @@ class Evidence:
     face_weights: np.ndarray  # (N, K) GLLiM's posterior
     face_poses: np.ndarray  # (N, K, 3) its components' yaw, pitch and roll
     face_sigmas: np.ndarray  # (N, 3) calibrated standard deviations
-    body_bearings: np.ndarray  # (N,) from the person to the camera, in the world's floor plane
-    world_from_sight: np.ndarray  # (N, 3, 3) at the head
-    places: Places
     eyes: np.ndarray | None = None  # (N, 5) as `EyeReader.read` gives them
 
 
@@ -53,16 +47,15 @@ def observe(
     models: Predictors,
     time: float,
     view: View,
-    identities: Sequence[Identity],
+    places: Places,
+    rows: list[int],
     bodies: Description,
-    heads: Sequence[HeadBox],
-    use_walks: bool,
     eyes: EyeReader | None = None,
 ) -> Evidence:
-    """Run the head's features and the predictors. Every argument follows the view's tracks."""
-    image, squares = view.frame.image, square_of(np.array([head.box for head in heads]))
-    sights = view.sights_through(squares[:, :2])
-    patches = Patch.of_square(squares, sights.upright)
+    """Run the head's features and the predictors on those `rows`, whose `bodies` are given."""
+    image, index = view.frame.image, np.array(rows)
+    squares = places.squares[index]
+    patches = Patch.of_square(squares, places.sights.upright[index])
     head_crops, face_vectors = features.heads(image, patches)
 
     body, head = models.body.read(bodies), models.head.read(head_crops)
@@ -74,26 +67,26 @@ def observe(
     present = _paired(bodies.presence, head_crops.presence) > PRESENT
     present[:, HEAD] &= present[:, BODY] | (head_crops.presence > SURE_HEAD)
     # A weak candidate at the picture's top is mostly a chest or a hip, with the head beyond it.
-    found = np.array([one.score > FOUND for one in heads])
+    found = np.array([places.heads[row].score > FOUND for row in rows])
     cut_off = squares[:, 1] < squares[:, 2] / 2
     present[:, HEAD] &= found | ~cut_off | (head_crops.presence > SURE_HEAD)
-    occlusion = _occlusion(view.boxes)
+    occlusion = np.zeros(len(rows))
+    if len(view.tracks) > 1:
+        occlusion = _occlusion(view.boxes)[index]
+        if view.mirrored is None:  # a mirrored look rightly finds the same head
+            present[:, HEAD] &= ~are_borrowed(places.heads)[index]
     usable = present & (occlusion <= OCCLUDED)[:, None]
     usable[:, HEAD] &= found
-    places, bearings = locate(time, view, identities, squares, sights), view.sights.bearing
-    walking = use_walks & np.isfinite(places.walk_sigmas)
     return Evidence(
         time=time,
-        camera=view.camera_pose,
-        identities=identities,
-        heads=heads,
+        identities=[places.identities[row] for row in rows],
         samples=Samples(
             embeddings=_paired(body.embeddings, head.embeddings),
             means=_paired(body.means, head.means),
             sigmas=_paired(body.half_widths, head.half_widths) / WIDTH_PER_SIGMA,
             usable=usable,
-            walk_yaws=walking * (places.walk_headings - bearings),
-            walk_sigmas=np.where(walking, places.walk_sigmas, np.inf),
+            walk_yaws=places.walk_yaws[index],
+            walk_sigmas=places.walk_sigmas[index],
         ),
         rivals=_paired(bodies.rivals, head_crops.rivals),
         present=present,
@@ -101,9 +94,6 @@ def observe(
         face_weights=faces.weights,
         face_poses=faces.means[..., :3],
         face_sigmas=models.face.half_widths(faces, head) / WIDTH_PER_SIGMA,
-        body_bearings=bearings,
-        world_from_sight=sights.world_from_sight,
-        places=places,
         eyes=eyes.read(image, patches, head_yaws) if eyes else None,
     )
 

@@ -15,7 +15,9 @@ from head_body_pose.orientation.evidence import observe
 from head_body_pose.orientation.eyes import EyeReader
 from head_body_pose.orientation.filtering import Angles, filter_angles, yaw_likelihoods
 from head_body_pose.orientation.hypotheses import MIRRORED_CELLS
+from head_body_pose.orientation.places import locate
 from head_body_pose.orientation.predictors import Predictors
+from head_body_pose.orientation.readings import Readings, remember
 from head_body_pose.orientation.world import Orientation, into_world, orientations_of, people_of
 from head_body_pose.people.view import View
 from head_body_pose.settings import Settings
@@ -42,10 +44,12 @@ def estimate_alone(
     # One verdict on whether anyone is there, or a chair would have two chances.
     bodies = scan.bodies()
     bodies = replace(bodies, presence=np.tile(bodies.presence.reshape(2, count).mean(0), 2))
-    heads = HeadTracker().update(0.0, twice, identities, scan.head_candidates())
+    heads = HeadTracker().update(0.0, twice, identities, dict(enumerate(scan.head_candidates())))
     boxes = [head.decide() for head in heads]
 
-    evidence = observe(features, predictors, 0.0, twice, identities, bodies, boxes, False, eyes)
+    places = locate(0.0, twice, identities, boxes, use_walks=False)
+    everyone = list(range(2 * count))
+    evidence = observe(features, predictors, 0.0, twice, places, everyone, bodies, eyes)
     if evidence.eyes is not None:
         evidence = replace(evidence, eyes=_merged_eyes(evidence.eyes))
     # Without a body, a head must show in both looks.
@@ -55,8 +59,9 @@ def estimate_alone(
     plain, mirrored = np.split(yaw_likelihoods(evidence, samples, settings), 2)
     both = (plain + mirrored[..., MIRRORED_CELLS]) / 2
     likelihoods = np.concatenate([both, both[..., MIRRORED_CELLS]])
-    angles = _merged(filter_angles(evidence, samples, settings, likelihoods))
-    found = orientations_of(evidence, angles, into_world(evidence, angles))[:count]
+    remember(evidence, _merged(filter_angles(evidence, samples, settings, likelihoods)))
+    readings = Readings.of(identities)
+    found = orientations_of(places, readings, into_world(places, readings))[:count]
     return found, people_of(found, identities[:count])
 
 

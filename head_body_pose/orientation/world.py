@@ -10,8 +10,9 @@ import numpy as np
 
 from head_body_pose.geometry.angles import WIDTH_PER_SIGMA, direction_of, rotation_of, wrap
 from head_body_pose.geometry.ranging import Source, head_covariances
-from head_body_pose.orientation.evidence import Evidence
 from head_body_pose.orientation.filtering import Angles
+from head_body_pose.orientation.places import Places
+from head_body_pose.orientation.readings import Readings
 from head_body_pose.tracks import HeadBox
 from head_body_pose.world import NOBODY, Gaze, Identity, People
 
@@ -45,22 +46,22 @@ class Orientation:
         return math.remainder(self.head_heading - self.body_heading, math.tau)
 
 
-def into_world(evidence: Evidence, angles: Angles) -> People:
+def into_world(places: Places, readings: Readings) -> People:
     """The frame's people, with nothing left of the image."""
-    sights, places = evidence.world_from_sight, evidence.places
+    sights, angles = places.sights.world_from_sight, readings.angles
     rotations, to_heads = sights @ rotation_of(_levelled(angles, sights[:, 2])), -sights[..., 0]
     body_sigmas, head_sigmas, pitch_sigmas, _ = angles.half_widths.T / WIDTH_PER_SIGMA
     return People(
-        identities=evidence.identities,
-        positions=evidence.camera.position + places.distances[:, None] * to_heads,
+        identities=places.identities,
+        positions=places.camera.position + places.distances[:, None] * to_heads,
         covariances=head_covariances(to_heads, places.distance_sigmas),
-        body_headings=wrap(evidence.body_bearings + angles.values[:, 0]),
+        body_headings=wrap(places.body_bearings + angles.values[:, 0]),
         head_headings=direction_of(rotations[..., 0]),
         world_from_head=rotations,
         body_sigmas=body_sigmas,
         head_sigmas=head_sigmas,
         pitch_sigmas=pitch_sigmas,
-        gazes={} if evidence.eyes is None else _gazes(evidence.eyes, sights, angles),
+        gazes=_gazes(readings.eyes, sights, angles),
     )
 
 
@@ -88,11 +89,10 @@ def _levelled(angles: Angles, up: np.ndarray) -> np.ndarray:
     return pose
 
 
-def orientations_of(evidence: Evidence, angles: Angles, people: People) -> list[Orientation]:
+def orientations_of(places: Places, readings: Readings, people: People) -> list[Orientation]:
     """The batch as one result for each person."""
-    samples = evidence.samples
-    unadapted = np.where(evidence.present, direction_of(samples.means), np.nan).tolist()
-    walks = np.where(np.isfinite(samples.walk_sigmas), wrap(samples.walk_yaws), np.nan).tolist()
+    angles, unadapted = readings.angles, readings.unadapted.tolist()
+    walks = np.where(np.isfinite(places.walk_sigmas), wrap(places.walk_yaws), np.nan).tolist()
     return [
         Orientation(
             head=head,
@@ -104,10 +104,10 @@ def orientations_of(evidence: Evidence, angles: Angles, people: People) -> list[
             world_from_head=people.world_from_head[row],
             head_position=people.positions[row],
             position_covariance=people.covariances[row],
-            position_source=evidence.places.sources[row],
+            position_source=places.sources[row],
             gaze=people.gazes.get(row),
         )
-        for row, head in enumerate(evidence.heads)
+        for row, head in enumerate(places.heads)
     ]
 
 

@@ -178,6 +178,7 @@ class PerceptionWork:
             if frame.origin.placement.frame != wanted and self._is_starting():
                 raise InputError(f"waiting for TF to connect the camera to {wanted}")
             self._pipeline.settings = self._parameters.of(Settings)
+            self._pipeline.perception.looks.overload = self._worker.load.factor
             for result in self._pipeline.process(frame):
                 self._publish(result)
 

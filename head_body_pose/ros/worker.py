@@ -15,6 +15,27 @@ from head_body_pose.io.messages.pairing import MOST_WAITING, PATIENCE
 # transform releases together get as long again as they waited, or most would be dropped.
 BACKLOG = 0.1
 POLL, IDLE_POLL = 0.005, 0.1  # seconds between looks, with and without a waiting frame
+# The share of the time between frames that their work may take, and the most by which it is cut.
+BUSY, MOST_OVERLOAD = 0.85, 3.0
+
+
+class Load:
+    """By what factor work that can wait should be put off, so that every frame is answered."""
+
+    def __init__(self) -> None:
+        self.factor = 1.0
+        self._arrivals: deque[float] = deque(maxlen=16)
+
+    def arrived(self, now: float) -> None:
+        """Count a frame. Times are seconds."""
+        self._arrivals.append(now)
+
+    def took(self, seconds: float) -> None:
+        """Count a frame's work. The factor rises fast and falls slowly, or it would swing."""
+        if len(arrivals := list(self._arrivals)) > 1:
+            interval = (arrivals[-1] - arrivals[0]) / (len(arrivals) - 1)
+            change = 1.1 if seconds > BUSY * interval else 0.98
+            self.factor = min(max(self.factor * change, 1.0), MOST_OVERLOAD)
 
 
 @dataclass(eq=False)
@@ -35,7 +56,7 @@ class Worker:
     """
 
     def __init__(self, dropped: Callable[[], None], idle: Callable[[float], None]) -> None:
-        self._dropped, self._idle = dropped, idle
+        self._dropped, self._idle, self.load = dropped, idle, Load()
         self._arrived: deque[Job] = deque()
         self._wake, self._finishing = threading.Event(), threading.Event()
         self._lock = threading.Lock()
@@ -52,6 +73,7 @@ class Worker:
         """Queue a job, from any thread."""
         with self._lock:
             self._arrived.append(job)
+            self.load.arrived(job.arrival)
             if len(self._arrived) > MOST_WAITING:
                 self._arrived.popleft()
                 self._dropped()
@@ -75,6 +97,7 @@ class Worker:
             if job := next_job(waiting, now):
                 if self._take(job):
                     job.run(job.arrival)
+                    self.load.took(time.monotonic() - now)
             else:
                 self._wake.wait(POLL if waiting else IDLE_POLL)
 

@@ -134,7 +134,9 @@ def quantise(path: Path, batches: Sequence[np.ndarray]) -> None:
         model,
         path,
         _Examples(batches),
-        nodes_to_quantize=[node.name for node in nodes if INNER.search(node.name) or SUMMARY.search(node.name)],
+        nodes_to_quantize=[
+            node.name for node in nodes if INNER.search(node.name) or SUMMARY.search(node.name)
+        ],
         per_channel=True,
         reduce_range=True,  # x86 processors without VNNI overflow on weights of all eight bits
         activation_type=quantization.QuantType.QUInt8,

@@ -14,7 +14,14 @@ from head_body_pose.people.detector import PersonDetector
 from head_body_pose.training.corpus import FACE_SIDE, Corpus
 from head_body_pose.training.examples import read_image
 from head_body_pose.training.people.scenes import Cutout, Scenes
-from head_body_pose.training.photographs import CROP_SOURCE, EMPTY_SOURCE, JOINT_SOURCE, YOLO_SOURCES, Photograph, from_detections
+from head_body_pose.training.photographs import (
+    CROP_SOURCE,
+    EMPTY_SOURCE,
+    JOINT_SOURCE,
+    YOLO_SOURCES,
+    Photograph,
+    from_detections,
+)
 
 RENDERED_CUTOUTS, WALKERS = 2_000, 3_000
 # Shares of the views: with people, with things and no one, of empty rooms, and all face.
