@@ -45,7 +45,7 @@ def _watch(registry: Registry, shots: list[Shot], absent: int) -> dict[int, str]
     for shot in shots:
         rows, seen = shot.people % 3 != absent, shot.appearances
         registry.forget(shot.stamp)
-        own = Appearances(seen.colours[rows], seen.clarity[rows], seen.at_side[rows])
+        own = Appearances(seen.vectors[rows], seen.clarity[rows], seen.at_side[rows])
         followed = registry.follow(shot.stamp, shot.boxes[rows], rows[rows], own)
         for person, one in zip(shot.people[rows].tolist(), followed):
             assert one

@@ -185,11 +185,14 @@ def real_rigs(settings: Settings) -> None:
 
 
 def rendered_rigs(folder: Path, settings: Settings) -> None:
-    rigs, lines = sorted(folder.glob("rig_*")), list[Line]()
+    rigs, lines, alone = sorted(folder.glob("rig_*")), list[Line](), list[Line]()
     for rig in rigs:
         lines += rig_lines(rig, record_rig(rig, settings, True), "given tracks")
-        lines += rig_lines(rig, record_rig(rig, settings, False), "bare")
+        lines += rig_lines(rig, bare := record_rig(rig, settings, False), "bare")
+        for camera, own in zip(cameras_of(rig), bare):
+            alone.append({"bare": f"{rig.name}/{camera.name}", **in_the_image(camera, own.tracks)})
     print_table(lines)
+    print_table(alone)
     print_table([return_line("rendered", [one for rig in rigs for one in cameras_of(rig)])])
 
 

@@ -120,3 +120,9 @@ def test_our_detections_keep_up_with_the_supplied_ones_at_their_best(test_sets, 
     best = tracking.supplied(test_sets / name, (30, 40, 50, 60))
     assert ours["MOTA"] > best["MOTA"] - 1 > 50
     assert ours["IDF1"] > best["IDF1"]
+
+
+def test_passers_by_of_a_moving_camera_do_not_take_each_others_ids(test_sets):
+    scores = tracking.own(test_sets / "eth_sunnyday")
+    assert scores["IDF1"] > 79
+    assert scores["MOTA"] > 68.4

@@ -11,7 +11,7 @@ from head_body_pose.features.interface import Features
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.models.store import PEOPLE, ModelFolder
-from head_body_pose.people.appearance import appearances_in
+from head_body_pose.people.appearance import appearance_network, appearances_in
 from head_body_pose.people.association import assignment_solver
 from head_body_pose.people.detector import PersonDetector, second_opinion
 from head_body_pose.people.registry import Registry
@@ -33,6 +33,7 @@ class PeopleFinder:
         if self._detector is None:
             self._detector = PersonDetector(self._models.path / PEOPLE, self._models.runtime)
             assignment_solver()
+            appearance_network()
         return self._detector
 
     def find(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from head_body_pose.people.appearance import Appearances
-from head_body_pose.people.association import GLIMPSE, FollowedBox, associate
+from head_body_pose.people.association import GLIMPSE, FollowedBox, associate, follow_camera
 from head_body_pose.people.reidentification import Gallery
 from head_body_pose.tracks import Track
 from head_body_pose.world import Identity
@@ -66,18 +66,24 @@ class Registry:
         appearances: Appearances | None = None,
     ) -> list[FollowedBox | None]:
         """Whom each of (N, 4) boxes shows. Only one that is `sure` can be someone new."""
-        seconds, self.detected_at = min(time - self.detected_at, GLIMPSE), time
+        seconds, self.detected_at = time - self.detected_at, time
+        if appearances:
+            follow_camera(time, seconds, boxes[sure], appearances.vectors[sure], self.followed)
         shown = associate(time, boxes, sure, self.followed, appearances)
         for row in np.flatnonzero(sure).tolist():
             if shown[row] is None:
                 shown[row] = new = FollowedBox(next(self._ids), time, boxes[row])
                 self.followed.append(new)
+        for known in self.followed:
+            known.missed_for = time - known.seen_at
         if appearances:
             for row, one in enumerate(shown):
                 if one:
-                    one.clear_for = seconds * float(appearances.clarity[row] * sure[row])
+                    one.clear_for = min(seconds, GLIMPSE) * float(
+                        appearances.clarity[row] * sure[row]
+                    )
                     one.at_side = bool(appearances.at_side[row])
-                    one.appearance.add(appearances.colours[row], one.clear_for)
+                    one.appearance.add(appearances.vectors[row], one.clear_for)
             self.gallery.update(time, self.followed)
         return shown
 

@@ -44,9 +44,8 @@ def credible_tracks(registry: Registry, time: float, width: int) -> list[Track]:
 
 
 def _is_there(one: FollowedBox, detected_at: float, width: int) -> bool:
-    missed_for = detected_at - one.seen_at
     left, _, right, _ = one.expected(detected_at).tolist()
     inside = max(-left, right - width) < LEAVING * (right - left)
     return one.credit > CREDIBLE and (
-        not missed_for or (missed_for < COAST * one.credit and inside)
+        not one.missed_for or (one.missed_for < COAST * one.credit and inside)
     )

@@ -16,7 +16,8 @@ from head_body_pose.frames import Frame
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.heads.owners import are_borrowed, unclaimed
 from head_body_pose.heads.tracker import HeadTracker
-from head_body_pose.people.appearance import appearances_in, difference
+from head_body_pose.people.appearance import appearances_in
+from head_body_pose.people.camera_motion import common_shift
 from head_body_pose.people.registry import Registry
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.screening import Screening, without
@@ -86,8 +87,54 @@ def test_two_who_dress_alike_keep_their_own_ids():
         assert both == first | {"twin": "person_2"}
 
 
+@pytest.mark.parametrize("step", [-70, 70])
+def test_a_pan_that_puts_each_person_in_their_neighbours_place_changes_no_id(step):
+    def lefts(time):
+        pan = step * np.clip(round(10 * time) - 20, 0, 3)
+        return {"red": 230 + pan, "blue": 300 + pan, "white": 370 + pan}
+
+    registry = Registry()
+    before = watch(registry, tenths(0, 2), lefts)
+    assert all(watch(registry, [time], lefts) == before for time in tenths(2, 3))
+
+
+@given(st.floats(-200, 200), st.integers(0, 10**6))
+def test_the_common_shift_is_the_majoritys_whatever_one_runner_does(pan, seed):
+    rng, shift = np.random.default_rng(seed), np.array([pan + np.copysign(40, pan), 5])
+    expected = np.tile(rng.uniform(0, 500, (5, 2)), 2) + np.array([0, 0, 40, 100])
+    steps = np.vstack([[0, 90], np.zeros((4, 2))])
+    assert not common_shift(expected + np.tile(steps, 2), expected).any()
+    found = common_shift(expected + np.tile(steps + shift, 2), expected)
+    np.testing.assert_allclose(found, shift, atol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ids_last_through_a_crossing_that_is_seen_at_irregular_times(seed):
+    def lefts(time):
+        return {"red": 100 + 50 * time, "blue": 500 - 50 * time}
+
+    registry, times = Registry(), np.random.default_rng(seed).uniform(0.05, 1, 40).cumsum()
+    assert watch(registry, [0], lefts) == watch(registry, times[times < 8], lefts)
+
+
+def test_someone_far_off_does_not_take_the_id_of_a_near_double_who_has_just_gone():
+    registry = Registry()
+    before = watch(registry, tenths(0, 3), lambda _: {"red": 100})
+    for time in tenths(4.5, 6):
+        frame, (box,) = scene(time, {"twin": 400})
+        frame = replace(frame, image=frame.image[::4, ::4].copy())
+        registry.forget(time)
+        (far,) = registry.with_ids(time, [Track("", box / 4)], partial(appearances_in, frame))
+        assert far.id != before["red"]
+
+
+def test_a_box_outside_the_image_has_a_finite_appearance():
+    boxes = np.array([[700.0, 10, 740, 130], [-90, -300, -50, -180]])
+    assert np.isfinite(appearances_in(scene(0, {})[0], boxes).vectors).all()
+
+
 @pytest.mark.parametrize("turns", [1, 2, 3])
-def test_colours_and_who_is_hidden_do_not_depend_on_the_cameras_roll(turns):
+def test_appearance_and_who_is_hidden_do_not_depend_on_the_cameras_roll(turns):
     frame, boxes = scene(0, {"red": 100, "blue": 130})
     upright, boxes = appearances_in(frame, np.array(boxes)), np.array(boxes)
     image = frame.image
@@ -97,7 +144,7 @@ def test_colours_and_who_is_hidden_do_not_depend_on_the_cameras_roll(turns):
         )
         image = np.rot90(image)
     turned = appearances_in(Frame(0, image, camera_pose=LEVEL_POSE.turned(90 * turns)), boxes)
-    assert difference(upright.colours, turned.colours).diagonal().max() < 0.08
+    np.testing.assert_allclose(turned.vectors, upright.vectors, atol=0.01)
     np.testing.assert_allclose(turned.clarity, upright.clarity)
     assert upright.clarity[0] < 0.7 < upright.clarity[1]
 

@@ -1,0 +1,1 @@
+"""Trains the small network that describes what someone wears."""
