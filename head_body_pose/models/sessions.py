@@ -39,7 +39,7 @@ class Runtime:
     """How networks are run."""
 
     threads: int = 1
-    provider: str = "CPU"  # ONNX Runtime's name, with or without "ExecutionProvider"
+    provider: str = "CPU"  # ONNX Runtime's name, and for OpenVINO a device: "OpenVINO:GPU"
 
     def open(self, path: Path) -> Session:
         """A session for an ONNX file, on the provider that was asked for and no other."""
@@ -47,20 +47,26 @@ class Runtime:
             name.removesuffix("ExecutionProvider"): name
             for name in onnxruntime.get_available_providers()
         }
-        wanted = self.provider.lower().removesuffix("executionprovider")
+        wanted, _, device = self.provider.partition(":")
+        wanted = wanted.lower().removesuffix("executionprovider")
         chosen = [name for short, name in names.items() if short.lower() == wanted]
         if not chosen:
             raise InputError(
                 f"provider is {self.provider!r}; this ONNX Runtime has {', '.join(names)}. "
                 "Others come with packages such as onnxruntime-gpu and onnxruntime-openvino"
             )
+        own = {}
+        if wanted == "openvino":  # it has threads of its own, one for each core by default
+            own = {"device_type": device.upper() or "CPU", "num_of_threads": str(self.threads)}
+        elif device:
+            raise InputError(f"provider is {self.provider!r}; only OpenVINO takes a device")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
         options.enable_mem_pattern = False  # it would keep a block for each size of input
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             model = str(path) if chosen == [CPU] else _for_accelerator(path)
-            session = onnxruntime.InferenceSession(model, options, chosen)
+            session = onnxruntime.InferenceSession(model, options, chosen, [own])
         except ImportError as error:
             raise InputError(f"provider {self.provider} needs `pip install onnx`") from error
         except Exception as error:  # ONNX Runtime's errors share no narrower base

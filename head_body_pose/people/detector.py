@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -24,6 +25,26 @@ LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a bo
 SURE, MOST_CHECKED = 0.94, 24  # a higher score needs no second opinion
 # Any stricter, and people who stand shoulder to shoulder are lost with the objects.
 STRICTNESS = 4
+CUT = 3  # pixels as the network sees them: a box this near a window's edge may be only a part
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """A part of an image for the detector to search."""
+
+    box: np.ndarray  # pixels
+    scale: float  # the network's pixels for each of the image's
+
+    @classmethod
+    def whole(cls, image: np.ndarray) -> Window:
+        """At the scale at which the farthest people are found."""
+        height, width = image.shape[:2]
+        return cls(np.array([0.0, 0.0, width, height]), math.sqrt(PIXELS / (width * height)))
+
+    @property
+    def pixels(self) -> float:
+        """How many the network sees, which is what its time goes by."""
+        return float(size_of(self.box).prod()) * self.scale**2
 
 
 class PersonDetector:
@@ -32,39 +53,50 @@ class PersonDetector:
     def __init__(self, path: Path, runtime: Runtime) -> None:
         self._session = runtime.open(path)
 
-    def detect(self, image: np.ndarray, roll: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
-        """(N, 4) boxes and scores. Turned counter-clockwise by `roll` radians, it is upright."""
-        size, square = np.array(image.shape[1::-1]), math.pi / 2 * round(roll / (math.pi / 2))
+    def detect(
+        self, image: np.ndarray, roll: float = 0.0, windows: Sequence[Window] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """(N, 4) boxes and scores. Turned counter-clockwise by `roll` radians, it is upright.
+
+        With `windows`, only those are searched.
+        """
+        whole, square = Window.whole(image), math.pi / 2 * round(roll / (math.pi / 2))
         roll = roll if abs(roll - square) > SLIGHT_ROLL else square
         turn = np.array([[math.cos(roll), -math.sin(roll)], [math.sin(roll), math.cos(roll)]])
-        whole = Patch(size / 2, turn * (size @ np.abs(turn)))
-        pixels = PIXELS * whole.extent.prod() / size.prod()
-        boxes, scores = self._cells(image, whole, pixels)
-        # The network sees only a part of someone very near, so it looks again from further off.
-        large = LARGE * math.sqrt(size.prod() / PIXELS)
-        if (near := size_of(boxes).max(1) > large).any():
-            others, theirs = self._cells(image, whole, pixels / 3)
-            again = size_of(others).max(1) > large
-            boxes = np.concatenate([boxes, others[again]])
-            scores = np.concatenate([np.where(near, NEAR_TRUST, 1) * scores, theirs[again]])
+        found = [self._in_window(image, one, turn, whole.box) for one in windows or [whole]]
+        boxes, scores = map(np.concatenate, zip(*found))
+        if not len(boxes):
+            return boxes, scores
         boxes, scores = _merged(boxes, scores)
-        boxes = boxes.clip(0, np.tile(size, 2))
+        boxes = boxes.clip(0, whole.box[[2, 3, 2, 3]])
         inside = size_of(boxes).min(1) > 2
         return boxes[inside], scores[inside]
 
-    def _cells(
-        self, image: np.ndarray, whole: Patch, pixels: float
+    def _in_window(
+        self, image: np.ndarray, window: Window, turn: np.ndarray, limits: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
+        part = Patch(centre_of(window.box), turn * (size_of(window.box) @ np.abs(turn)))
+        boxes, scores = self._cells(image, part, window.scale)
+        # The network sees only a part of someone very near, so it looks again from further off.
+        large = LARGE / window.scale
+        if (near := size_of(boxes).max(1) > large).any():
+            others, theirs = self._cells(image, part, window.scale / math.sqrt(3))
+            again = size_of(others).max(1) > large
+            boxes = np.concatenate([boxes, others[again]])
+            scores = np.concatenate([np.where(near, NEAR_TRUST, 1) * scores, theirs[again]])
+        gaps = (boxes - window.box) * (1, 1, -1, -1) * window.scale
+        uncut = ((gaps > CUT) | (window.box == limits)).all(1)
+        return boxes[uncut], scores[uncut]
+
+    def _cells(self, image: np.ndarray, part: Patch, scale: float) -> tuple[np.ndarray, np.ndarray]:
         """The likeliest cells' boxes in the image, and their scores."""
-        seen = whole.extent * math.sqrt(pixels / whole.extent.prod())
-        width, height = GRID * np.clip(np.round(seen / GRID), 1, 48).astype(int)
-        (boxes,), (scores,) = self._session.run(
-            ["boxes", "scores"], whole.cut(image, width, height)[None]
-        )
+        width, height = (GRID * min(max(round(side * scale / GRID), 1), 48) for side in part.extent)
+        crops = part.cut(image, width, height)[None]
+        (boxes,), (scores,) = self._session.run(["boxes", "scores"], crops)
         rows = np.flatnonzero(scores > LOWEST_SCORE)
         rows = rows[np.argsort(-scores[rows])[:MOST_CELLS]]
         found = boxes[rows] / (width, height, width, height) - 0.5
-        return whole.boxes_to_image(found), scores[rows].astype(float)
+        return part.boxes_to_image(found), scores[rows].astype(float)
 
 
 def second_opinion(
