@@ -15,7 +15,13 @@ from head_body_pose.people.appearance import appearance_network, appearances_in
 from head_body_pose.people.association import assignment_solver
 from head_body_pose.people.detector import PersonDetector, second_opinion
 from head_body_pose.people.registry import Registry
-from head_body_pose.people.tracker import add_detections, credible_tracks, is_detection_due
+from head_body_pose.people.tracker import (
+    CREDIBLE,
+    MOST_CREDIT,
+    add_detections,
+    credible_tracks,
+    is_detection_due,
+)
 from head_body_pose.people.view import View
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
@@ -41,12 +47,21 @@ class PeopleFinder:
     ) -> list[Track]:
         """The frame's people. Between runs of the detector, their boxes move on."""
         if is_detection_due(registry, time, settings.detect_every):
+            self._detect(frame, time, registry, settings)
+        return credible_tracks(registry, time, frame.image.shape[1])
+
+    def _detect(self, frame: Frame, time: float, registry: Registry, settings: Settings) -> None:
+        search, known = registry.search, [one for one in registry.followed if not one.missed_for]
+        in_doubt = any(one.credit < MOST_CREDIT for one in known)
+        if windows := search.windows(time, frame.image, known, in_doubt):
             roll = (frame.camera_pose or LEVEL_POSE).roll
-            boxes, scores = self.prepare().detect(frame.image, roll)
+            boxes, scores = self.prepare().detect(frame.image, roll, windows)
             presence = partial(self._presence, frame, settings.field_of_view)
             scores = second_opinion(boxes, scores, presence)
-            add_detections(registry, time, boxes, scores, appearances_in(frame, boxes))
-        return credible_tracks(registry, time, frame.image.shape[1])
+            search.found = boxes, scores, appearances_in(frame, boxes)
+        add_detections(registry, time, *search.found)
+        if any(one.missed_for and one.credit > CREDIBLE for one in known):
+            search.lost_someone(time)
 
     def _presence(self, frame: Frame, field_of_view: float, boxes: np.ndarray) -> np.ndarray:
         view = View.of(replace(frame, tracks=[Track("", box) for box in boxes]), field_of_view)

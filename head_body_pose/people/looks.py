@@ -36,6 +36,7 @@ class _LastLook:
         self.time = self.still_at = self._changed_at = -math.inf  # seconds
         self._place, self._velocity = complex(math.nan), complex(math.nan)  # pixels, x + iy
         self._picture: Thumbnail | None = None
+        self._shape: tuple[int, ...] = ()  # of that image
 
     def _is_off(self, box: list[float], expected: complex) -> bool:
         return abs(_middle(box) - expected) > MOVED * (box[3] - box[1])
@@ -48,9 +49,9 @@ class _LastLook:
         return self.still_at == time
 
     def _is_unchanged(self, image: np.ndarray, box: list[float]) -> bool:
-        if not self._picture or self._is_off(box, self._place):
+        if not self._picture or self._is_off(box, self._place) or image.shape != self._shape:
             return False
-        changes = self._picture.changes(image)
+        changes = Thumbnail(image, self._picture.box, CELLS).changes(self._picture)
         return bool(not changes[:HEAD_ROWS].any() and changes.sum() <= FIDGETING)
 
     def walks_on(self, time: float, box: list[float]) -> bool:
@@ -61,7 +62,7 @@ class _LastLook:
     def note(self, time: float, image: np.ndarray, box: list[float]) -> None:
         self._picture = None if self._is_off(box, self._place) else Thumbnail(image, box, CELLS)
         self._velocity = (_middle(box) - self._place) / (time - self.time)
-        self.time, self._place = time, _middle(box)
+        self.time, self._place, self._shape = time, _middle(box), image.shape
 
 
 def _middle(box: list[float]) -> complex:

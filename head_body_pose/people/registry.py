@@ -12,6 +12,7 @@ import numpy as np
 from head_body_pose.people.appearance import Appearances
 from head_body_pose.people.association import GLIMPSE, FollowedBox, associate, follow_camera
 from head_body_pose.people.reidentification import Gallery
+from head_body_pose.people.search import Search
 from head_body_pose.tracks import Track
 from head_body_pose.world import Identity
 
@@ -46,7 +47,7 @@ class Registry:
         self.detected_at = -math.inf  # when boxes were last matched to them
         self._records: dict[str, _Record] = {}
         self._ids = map("person_{}".format, itertools.count(1))
-        self.gallery = Gallery(self._ids.__next__)
+        self.gallery, self.search = Gallery(self._ids.__next__), Search()
 
     def __len__(self) -> int:
         return len(self._records)

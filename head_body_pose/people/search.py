@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from head_body_pose.geometry.boxes import size_of
-from head_body_pose.people.change import Thumbnail
+from head_body_pose.people.appearance import Appearances
+from head_body_pose.people.association import FollowedBox
+from head_body_pose.people.change import IMAGE_CELLS, Thumbnail
 from head_body_pose.people.detector import Window
 
-SWEEP_EVERY = 1.0  # seconds between searches of the whole image, for whoever was missed
-CELLS = 48, 36  # across and down; the farthest person that the detector finds fills two
+# Seconds between searches of the whole image, for whoever was missed: while anything moves, and
+# while nothing does.
+SWEEP_EVERY, IDLE_SWEEP_EVERY = 1.5, 5.0
+SLOW, SLOW_EVERY = 0.3, 0.25  # box sizes a second; the seconds for which such a box stays good
 FOLLOWED_SIZE = 136  # pixels of a known person's longer side, as the network sees them
 # Around a known person, in their longer side: what their own movement changes, and their window.
 REACH, CONTEXT = 0.15, 0.3
@@ -27,41 +32,68 @@ def _grown(boxes: np.ndarray, share: float) -> np.ndarray:
 class Search:
     """For one stream of frames. Ask it for windows each time that the detector is due."""
 
+    found: tuple[np.ndarray, np.ndarray, Appearances]  # by the last search: boxes and scores
+
     def __init__(self) -> None:
-        self._swept_at = -math.inf
-        self._before: Thumbnail | None = None
+        self._swept_at = self._searched_at = -math.inf
+        self._before: Thumbnail | None = None  # at the last search
+        self._shape: tuple[int, ...] = ()
 
-    def sweep_next(self) -> None:
-        """Search the whole image next time, because someone has been lost."""
-        self._swept_at = -math.inf
+    def lost_someone(self, time: float) -> None:
+        """Unless this search was of the whole image, the next is."""
+        if self._swept_at < time:
+            self._swept_at = -math.inf
 
-    def windows(self, time: float, image: np.ndarray, known: np.ndarray) -> list[Window]:
-        """For people who are expected in (N, 4) boxes. None are needed if nothing has changed."""
-        whole, windows = Window.whole(image), None
-        if self._before and time - self._swept_at < SWEEP_EVERY:
-            if not (changes := self._before.changes(image)).any():
+    def windows(
+        self, time: float, image: np.ndarray, known: Sequence[FollowedBox], in_doubt: bool
+    ) -> list[Window]:
+        """None if the last search still holds. It does not while one of the `known` is in doubt."""
+        whole, now, windows = Window.whole(image), Thumbnail(image), []
+        unswept_for = time - self._swept_at
+        if self._before and image.shape == self._shape and unswept_for < IDLE_SWEEP_EVERY:
+            changes = now.changes(self._before)
+            is_sweep_owed = self._searched_at > self._swept_at and unswept_for >= SWEEP_EVERY
+            if not (changes.any() or in_doubt or is_sweep_owed):
                 return []
-            windows = _windows(whole, changes, known)
-        self._before = Thumbnail(image, whole.box, CELLS)
-        if windows and sum(one.pixels for one in windows) < WORTHWHILE * whole.pixels:
+            boxes = np.array([one.expected(time) for one in known]).reshape(-1, 4)
+            windows = _around_changes(whole, changes, boxes)
+            is_recent = time - self._searched_at < SLOW_EVERY
+            if is_recent and not (windows or in_doubt) and all(map(_is_slow, known)):
+                return []
+            windows += _around_people(whole, boxes)
+        self._before, self._shape, self._searched_at = now, image.shape, time
+        share = sum(one.pixels for one in windows) / whole.pixels
+        if 0 < share < WORTHWHILE and unswept_for < SWEEP_EVERY:
             return windows
         self._swept_at = time
         return [whole]
 
 
-def _windows(whole: Window, changes: np.ndarray, known: np.ndarray) -> list[Window]:
-    """One for everyone who is known, and one for the changes that they do not explain."""
-    limits, windows = whole.box[[2, 3, 2, 3]], []
-    cell = limits / (CELLS * 2)
-    if len(known):
-        around = _grown(known, CONTEXT).clip(0, limits)
-        scale = min(whole.scale, FOLLOWED_SIZE / size_of(known).max(1).min())
-        windows.append(Window(np.append(around[:, :2].min(0), around[:, 2:].max(0)), scale))
-    for x1, y1, x2, y2 in (_grown(known, REACH) / cell).clip(0).astype(int).tolist():
-        changes[y1 : y2 + 1, x1 : x2 + 1] = False
-    if changes.any():
-        x, y, across, down = cv2.boundingRect(changes.view(np.uint8))
-        box = cell * (x, y, x + across, y + down)
-        box = _grown(box[None], CONTEXT)[0] + MARGIN / whole.scale * np.array([-1, -1, 1, 1])
-        windows.append(Window(box.clip(0, limits), whole.scale))
-    return [one for one in windows if size_of(one.box).min() > 0]
+def _is_slow(one: FollowedBox) -> bool:
+    return bool(math.hypot(*one.velocity) < SLOW * size_of(one.box).max())
+
+
+def _around_people(whole: Window, boxes: np.ndarray) -> list[Window]:
+    """One window for them all, at the smallest scale at which each is found."""
+    if not len(boxes):
+        return []
+    around = _grown(boxes, CONTEXT)
+    scale = min(whole.scale, FOLLOWED_SIZE / size_of(boxes).max(1).min())
+    return _within(whole, np.append(around[:, :2].min(0), around[:, 2:].max(0)), scale)
+
+
+def _around_changes(whole: Window, changes: np.ndarray, boxes: np.ndarray) -> list[Window]:
+    """One window for the changed cells that the people in (N, 4) boxes do not explain."""
+    cell, unexplained = whole.box[[2, 3, 2, 3]] / (IMAGE_CELLS * 2), changes.astype(np.uint8)
+    for x1, y1, x2, y2 in (_grown(boxes, REACH) / cell).clip(0).astype(int).tolist():
+        unexplained[y1 : y2 + 1, x1 : x2 + 1] = 0
+    x, y, across, down = cv2.boundingRect(unexplained)
+    if not across:
+        return []
+    box = _grown(cell * [[x, y, x + across, y + down]], CONTEXT)[0]
+    return _within(whole, box + MARGIN / whole.scale * np.array([-1, -1, 1, 1]), whole.scale)
+
+
+def _within(whole: Window, box: np.ndarray, scale: float) -> list[Window]:
+    box = box.clip(0, whole.box[[2, 3, 2, 3]])
+    return [Window(box, scale)] if size_of(box).min() > 0 else []

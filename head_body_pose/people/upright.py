@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from head_body_pose.features.interface import Description
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.boxes import centre_of
+from head_body_pose.people.change import Thumbnail
 from head_body_pose.people.view import View
 from head_body_pose.tracks import HeadBox
 
@@ -51,6 +52,7 @@ class UprightCheck:
     def __init__(self) -> None:
         self.problem = ""  # the cause, for as long as another turn is the better one
         self._upright_frames = 0
+        self._empty: Thumbnail | None = None  # the last look's picture, if no turn showed anyone
         self._next_look, self._pause = -math.inf, FIRST_PAUSE
         self._sums, self._stated = np.zeros(1 + len(TURNS)), 0
 
@@ -70,8 +72,12 @@ class UprightCheck:
         if time < self._next_look:
             return
         self._next_look, self._pause = time + self._pause, min(2 * self._pause, LONGEST_PAUSE)
+        picture = Thumbnail(view.frame.image)
+        if self._empty and not (len(own) or picture.changes(self._empty).any()):
+            return
         poses = [view.camera_pose.turned(degrees) for degrees in TURNS]
         others = [look(replace(view.frame, camera_pose=pose)).sum() for pose in poses]
+        self._empty = None if len(own) or any(others) else picture
         self._sums = MEMORY * self._sums + [own.sum(), *others]
         second, best = np.sort(self._sums)[-2:]
         self.problem, turn = "", int(self._sums.argmax())
