@@ -22,7 +22,7 @@ from head_body_pose.orientation.eyes import EyeReader
 from head_body_pose.orientation.filtering import filter_angles
 from head_body_pose.orientation.places import Places, locate
 from head_body_pose.orientation.predictors import Predictors
-from head_body_pose.orientation.readings import Readings, remember
+from head_body_pose.orientation.readings import Readings, forget, remember
 from head_body_pose.orientation.world import Orientation, into_world, orientations_of
 from head_body_pose.people.appearance import appearances_in
 from head_body_pose.people.finder import PeopleFinder
@@ -56,6 +56,7 @@ class Observed:
 
     places: Places  # of everyone
     evidence: Evidence | None  # of those who were looked at, if any were
+    is_upright: bool = True  # else the camera seems to be turned, and no angle can be told
 
 
 class Perception:
@@ -95,14 +96,16 @@ class Perception:
         bodies = scan.bodies() if scan else None
         return view, Tracked(tick, tracks, identities, found, looked, bodies)
 
-    def observe(self, view: View, tracked: Tracked, settings: Settings) -> Observed | None:
+    def observe(
+        self, view: View, tracked: Tracked, settings: Settings, is_upright: bool = True
+    ) -> Observed | None:
         """What this frame alone says of each person; None if there is no one."""
         if not tracked.identities:
             return None
         time, eyes = tracked.tick.time, self.eyes if settings.eyes else None
         places = locate(time, view, tracked.identities, tracked.head_boxes(), settings.velocity)
-        if tracked.bodies is None:
-            return Observed(places, None)
+        if tracked.bodies is None or not is_upright:
+            return Observed(places, None, is_upright)
         seen = view, places, tracked.looked, tracked.bodies
         return Observed(places, observe(self.features, self.predictors, time, *seen, eyes))
 
@@ -112,7 +115,9 @@ class Perception:
         """Adapt, filter over time, and turn into the world. `adapted` skips the first of these."""
         if observed is None:
             return [], NOBODY
-        if evidence := observed.evidence:
+        if not observed.is_upright:
+            forget(observed.places.identities)
+        elif evidence := observed.evidence:
             adapted = adapted or adapt(
                 evidence.time, evidence.identities, evidence.samples, self.scene, settings
             )

@@ -25,7 +25,7 @@ from head_body_pose.orientation.stills import estimate_alone
 from head_body_pose.orientation.world import Orientation
 from head_body_pose.people.registry import Registry
 from head_body_pose.people.view import View
-from head_body_pose.perception import Perception, Tracked
+from head_body_pose.perception import Observed, Perception, Tracked
 from head_body_pose.screening import Screening, without
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import HeadBox, Track
@@ -147,14 +147,14 @@ class Pipeline:
                     causes.append(self._screening.causes(view, people, settings, given))
                 yield without(view, people, causes[index], settings, given)
 
-        observed = [stages.observe(*both, settings) for both in screened()]
+        observed = [self._observe(*both, settings) for both in screened()]
         looks = (one.evidence for one in observed if one and one.evidence)
         seen = [(evidence.identities, evidence.samples) for evidence in looks]
         adapted = iter(adapt_whole_tracks(seen, stages.scene, settings))
         for (view, people), one in zip(screened(), observed):
             if people.tick.interrupted:
                 self._attention.interrupt()
-            found = stages.estimate(one, settings, next(adapted) if one else None)
+            found = stages.estimate(one, settings, next(adapted) if one and one.evidence else None)
             yield self._attend(view, people.tick, *found, self._attention)
 
     def _tick(self, frame: Frame) -> Tick:
@@ -178,10 +178,13 @@ class Pipeline:
                 result = self._attend(view, tracked.tick, [], NOBODY, self._attention)
                 result = replace(result, heads=tracked.head_boxes())
             else:
-                observed = self.perception.observe(view, tracked, self._settings)
+                observed = self._observe(view, tracked, self._settings)
                 found = self.perception.estimate(observed, self._settings)
                 result = self._attend(view, tracked.tick, *found, self._attention)
             self._due.append(result)
+
+    def _observe(self, view: View, tracked: Tracked, settings: Settings) -> Observed | None:
+        return self.perception.observe(view, tracked, settings, not self._screening.upright.problem)
 
     def _attend(
         self,

@@ -52,7 +52,7 @@ def test_a_turned_camera_is_named_with_the_setting_that_puts_it_right(
     righted = run(*turned, f"--rotation={degrees}")
     assert values(righted, ANGLES) == pytest.approx(values(upright, ANGLES), abs=3)
     assert (righted[-1]["head_heading"], "rotation" in caplog.text) == ("", False)
-    run(*turned)
+    assert not any(row[name] for row in run(*turned) for name in ANGLES)
     assert f"set `rotation` to {degrees}" in caplog.text
 
 

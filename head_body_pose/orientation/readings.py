@@ -35,6 +35,12 @@ class Readings:
         return cls(Angles(table[:, :4], table[:, 4:8]), table[:, 8:10], table[:, 10:])
 
 
+def forget(identities: Sequence[Identity]) -> None:
+    """Make these people's angles unknown."""
+    for one in identities:
+        one.state(_Last).row = _UNKNOWN
+
+
 def remember(evidence: Evidence, angles: Angles) -> None:
     """Keep the outcome of a look with each of its people."""
     unadapted = np.where(evidence.present, direction_of(evidence.samples.means), np.nan)

@@ -1,6 +1,6 @@
 """Notices from the people that a camera is on its side or upside down.
 
-It names the cause and turns nothing, because someone who lies down looks just the same.
+Their angles are then unknown. It turns nothing, because someone who lies down looks just the same.
 """
 
 from __future__ import annotations
@@ -88,6 +88,6 @@ class UprightCheck:
         else:
             self.problem = (
                 f"people appear {'upside down' if turn == 2 else 'on their side'}, so they are "
-                "missed and their angles are wrong; unless they lie down, set `rotation` to "
+                "missed and their angles are unknown; unless they lie down, set `rotation` to "
                 f"{poses[turn - 1].rotation}, or correct the camera's pose"
             )
