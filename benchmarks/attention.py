@@ -5,19 +5,20 @@ from __future__ import annotations
 import argparse
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import rankdata
 
 from benchmarks import conversation as scripted
 from benchmarks.crowds import crowd_frames
 from benchmarks.datasets import DATA, open_sequence, print_table
+from benchmarks.eye_contact import area_under_curve
 from head_body_pose.attention.probabilities import attention_probabilities
-from head_body_pose.attention.stage import AttentionStage
+from head_body_pose.attention.relations import CONVERSATION
+from head_body_pose.attention.stage import Attention, AttentionStage
 from head_body_pose.attention.targets import Target
 from head_body_pose.clock import Clock
 from head_body_pose.evaluation.rows import read_rows
@@ -26,6 +27,7 @@ from head_body_pose.geometry.sight import world_from_sight
 from head_body_pose.io.files.results import POSITION
 from head_body_pose.orientation.world import ANGLES, people_of
 from head_body_pose.pipeline import Pipeline
+from head_body_pose.settings import Settings
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples, read_image
 from head_body_pose.training.rendering.scripts import Scene
@@ -74,8 +76,8 @@ def camera_auc(pipeline: Pipeline, name: str, people: Examples) -> Row:
     results = (
         pipeline.still(read_image(path), box) for path, box in zip(people.images, people.box)
     )
-    ranks = rankdata(np.nan_to_num([one.attention.probabilities[:1, 0].sum() for one in results]))
-    area = (ranks[looks].mean() - (looks.sum() + 1) / 2) / (~looks).sum()
+    chances = np.nan_to_num([one.attention.probabilities[:1, 0].sum() for one in results])
+    area = area_under_curve(chances, looks)
     return {
         "heads": name,
         "count": str(len(looks)),
@@ -127,22 +129,30 @@ def _true_relations(folder: Path, scene: Scene) -> Iterator[set[Key]]:
 
 def events(folder: Path, verbose: bool) -> Row:
     scene = getattr(scripted, folder.name.rpartition("_")[0])(np.random.default_rng(0))
-    frames, due = list(_true_relations(folder, scene)), defaultdict(list)
-    for key in set().union(*frames):
-        for holds, run in groupby(range(len(frames)), lambda at, key=key: key in frames[at]):  # type: ignore[misc]
-            if holds and len(spell := list(run)) >= SHORTEST * scene.fps:
-                due[key, True].append(spell[0] / scene.fps)
-                due[key, False] += [(spell[-1] + 1) / scene.fps] * (spell[-1] + 1 < len(frames))
-    count, delays, false, grouped = sum(map(len, due.values())), [], [], []
     posed = (
         replace(frame, camera_pose=scene.camera_at(frame.stamp), targets=[scripted.OBJECT])
         for frame in open_sequence(folder).frames()
     )
-    for result in Pipeline().run(posed):
-        stamp = result.frame.stamp
-        if 8 < stamp < 14:
-            grouped.append([len(group.people) for group in result.attention.groups] == [3])
-        for event in result.attention.events:
+    found = (result.attention for result in Pipeline().run(posed))
+    truth = list(_true_relations(folder, scene))
+    return {"scene": folder.name} | scored_events(found, truth, scene.fps, verbose)
+
+
+def scored_events(
+    found: Iterable[Attention], frames: list[set[Key]], fps: float, verbose: bool
+) -> Row:
+    """A conversation has no true instant, so it is scored by its share of the time."""
+    due = defaultdict(list)
+    for key in set().union(*frames):
+        for holds, run in groupby(range(len(frames)), lambda at, key=key: key in frames[at]):  # type: ignore[misc]
+            if holds and len(spell := list(run)) >= SHORTEST * fps:
+                due[key, True].append(spell[0] / fps)
+                due[key, False] += [(spell[-1] + 1) / fps] * (spell[-1] + 1 < len(frames))
+    count, delays, false, grouped = sum(map(len, due.values())), [], [], []
+    for attention in found:
+        if 8 < (stamp := attention.stamp) < 14:
+            grouped.append([len(group.people) for group in attention.groups] == [3])
+        for event in (one for one in attention.events if one.relation.kind != CONVERSATION):
             kind, people, target = event.relation.kind, event.relation.people, event.relation.target
             waiting = due[
                 what := ((kind, () if kind == "joint" else people, target), event.started)
@@ -154,29 +164,26 @@ def events(folder: Path, verbose: bool) -> Row:
                 false.append((stamp, what))
     late = [delay for delay in delays if delay[0] > ON_TIME + 1e-3]
     if verbose:
-        print(
-            folder.name, "late", late, "false", false, "missed", {k: v for k, v in due.items() if v}
-        )
+        print("late", late, "false", false, "missed", {k: v for k, v in due.items() if v})
     counts = {"due": count, "on time": len(delays) - len(late), "late": len(late)}
     counts |= {"missed": count - len(delays), "false": len(false)}
     return {
-        "scene": folder.name,
         **{k: str(v) for k, v in counts.items()},
         "group of three %": 100 * float(np.mean(grouped)),
     }
 
 
-def milliseconds(pipeline: Pipeline) -> float:
-    """For a frame of 10 people and 20 targets."""
-    results, stage = list(pipeline.run(crowd_frames(10, (640, 480), 60))), AttentionStage()
-    places = np.random.default_rng(0).uniform(-5, 5, (20, 3))
+def milliseconds(count: int, target_count: int) -> float:
+    """For a frame of that many people and targets, at 30 Hz."""
+    results, stage = list(Pipeline().run(crowd_frames(count, (640, 480), 10))), AttentionStage()
+    places = np.random.default_rng(0).uniform(-5, 5, (target_count, 3))
     targets = [Target(str(at), place) for at, place in enumerate(places)]
     clock, identities = Clock(), [Identity(one.head.track.id) for one in results[0].people]
     batches = [people_of(result.people, identities) for result in results]
     start = time.process_time()
-    for at, people in enumerate(batches * 10):
+    for at, people in enumerate(batches * 30):
         stage.update(World(clock.tick(at / 30), people, np.zeros(3)), targets, 0.2)
-    return 100 * (time.process_time() - start) / len(results)
+    return 1000 * (time.process_time() - start) / (30 * len(results))
 
 
 def main() -> None:
@@ -185,7 +192,9 @@ def main() -> None:
     parser.add_argument("--split", default="report", help="as given to benchmarks.scenes")
     parser.add_argument("--verbose", action="store_true", help="list the events that are wrong")
     arguments = parser.parse_args()
-    corpus, pipeline = Corpus(DATA / "train", DATA, arguments.work, "", DATA), Pipeline()
+    # The labels of these pictures are the head's direction, so the eyes are left out.
+    pipeline = Pipeline(Settings(eyes=False))
+    corpus = Corpus(DATA / "train", DATA, arguments.work, "", DATA)
     tuning = arguments.split == "tuning"
     prima = corpus.prima().split(True) if tuning else read_prima(DATA / "test" / "prima", 15)
     print_table([on_grid(pipeline, prima, pitches) for pitches in PITCHES])
@@ -202,7 +211,8 @@ def main() -> None:
     )
     folders = sorted((arguments.work / arguments.split).glob("conversation_*"))
     print_table([events(folder, arguments.verbose) for folder in folders])
-    print(f"{milliseconds(pipeline):.2f} ms of CPU a frame for 10 people and 20 targets.")
+    for sizes in ((1, 0), (10, 20), (100, 20)):
+        print(f"{milliseconds(*sizes):.2f} ms of CPU a frame for (people, targets) = {sizes}.")
 
 
 if __name__ == "__main__":

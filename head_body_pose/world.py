@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,6 +41,11 @@ class Gaze:
     pitch: float  # positive is down
     half_widths: tuple[float, float]  # of the 90% intervals of those two
     weight: float  # how far attention goes by the eyes and not the head, from 0 to 1
+
+    def in_world(self) -> Gaze:
+        """The same, with its heading for the yaw and its pitch from the horizontal."""
+        x, y, z = self.direction.tolist()
+        return replace(self, yaw=math.atan2(y, x), pitch=-math.atan2(z, math.hypot(x, y)))
 
 
 @dataclass(frozen=True, eq=False)

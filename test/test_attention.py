@@ -24,7 +24,7 @@ BOX = np.array([0.0, 0, 50, 150])
 SCREEN = Target("screen", np.array([6.0, 3.5, 1.6]), 0.5)
 
 
-def person(name, place, head, body=None, pitch=0.0, width=12.0, doubt=0.05):
+def person(name, place, head, body=None, pitch=0.0, width=12.0, doubt=0.05, gaze=None):
     """Headings are degrees."""
     head, body = np.radians([head, head if body is None else body])
     position = np.array([*place, 1.6])
@@ -40,6 +40,7 @@ def person(name, place, head, body=None, pitch=0.0, width=12.0, doubt=0.05):
         head_position=position,
         position_covariance=doubt**2 * np.eye(3),
         position_source=Source.FLOOR,
+        gaze=gaze,
     )
 
 
@@ -59,7 +60,7 @@ def test_a_targets_odds_are_a_students_t_density(miss, width):
     found = attention_probabilities(
         [person("a", (3, 0), 0, width=width, doubt=0)], CAMERA, [at("t", miss)]
     )[0]
-    shape = np.diag((np.radians(width) / 2.015) ** 2 + model.EYE_PLAY.ravel() ** 2)
+    shape = np.diag((np.radians(width) / 2.015) ** 2 + np.square(model.EYE_PLAY))
     density = multivariate_t(shape=shape, df=model.TAIL).pdf([np.radians(miss), 0])
     assert found[1] / found[-1] == pytest.approx(density / 0.1 / (1 + (width / 25) ** 2), rel=1e-6)
 
@@ -136,9 +137,9 @@ def played(fps, seed=0, script=scene, seconds=12, stage=None, camera=lambda _: C
                 name,
                 place + rng.normal(0, 0.03, 2),
                 *np.add((head, body), rng.normal(0, 3, 2)),
-                pitch,
+                *rest,
             )
-            for name, place, head, body, pitch in script(time)
+            for name, place, head, body, *rest in script(time)
         ]
         identities = registry.identify(time, [one.head.track for one in people])
         world = World(clock.tick(time), people_of(people, identities), camera(time))
@@ -149,7 +150,7 @@ def played(fps, seed=0, script=scene, seconds=12, stage=None, camera=lambda _: C
 def test_each_event_fires_once_and_on_time(fps, seed):
     fired = {}
     for attention in played(fps, seed):
-        for event in attention.events:
+        for event in (one for one in attention.events if one.relation.kind != "conversation"):
             one = event.relation
             times = fired.setdefault(
                 (one.kind, () if one.kind == "joint" else one.people, one.target), []
@@ -211,7 +212,10 @@ def test_a_loop_stops_what_held_and_then_repeats_itself():
     first = [one.events for one in played(10, stage=stage)]
     stage.interrupt()
     second = [one.events for one in played(10, stage=stage)]
-    assert len(second[0]) == 4
+    assert sorted(one.relation.kind for one in second[0]) == ["attending"] * 3 + [
+        "conversation",
+        "joint",
+    ]
     assert not any(event.started for event in second[0])
     assert first[1:] == second[1:]
 

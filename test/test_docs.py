@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import asdict, fields
 from pathlib import Path
 
+import cv2
 import pytest
 import yaml
 
@@ -98,6 +99,10 @@ def test_the_commands_run(tmp_path, monkeypatch, portrait):
     }
     for name, content in files.items():
         (tmp_path / name).write_text(content)
+    (tmp_path / "names.yaml").write_text(blocks("docs/evaluation.md", "yaml")[0])
+    (tmp_path / "coded.csv").write_text(blocks("docs/evaluation.md", "csv")[0])
+    (tmp_path / "photos").mkdir()
+    cv2.imwrite(str(tmp_path / "photos" / "a.jpg"), portrait[0])
     write_rig(tmp_path, portrait, 2)
     (tmp_path / "rig.yaml").write_text(blocks("docs/rigs.md", "yaml")[0])
     assert main(["pack", "walk.mp4", "--tracks=tracks.txt", "--out=session"]) == 0

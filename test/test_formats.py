@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -12,6 +14,8 @@ import pytest
 
 from head_body_pose.commands.main import main
 from head_body_pose.errors import InputError
+from head_body_pose.io.bags.definitions import known_types
+from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.files.tables import read_table
 from head_body_pose.models.store import PACKAGED
 from head_body_pose.pipeline import Pipeline
@@ -36,8 +40,10 @@ def released(tmp_path_factory, portrait):
     for number in (1, 2, 3):
         cv2.imwrite(str(folder / "frames" / f"{number}.png"), portrait[0])
     (folder / "tracks.txt").write_text("".join(f"{n},a,20,15,345,495\n" for n in (1, 2, 3)))
-    outputs = ["--out=then.csv", "--save-adaptation=scene.npz"]
-    subprocess.run([sys.executable, "-m", "head_body_pose", *RUN, *outputs], cwd=folder, check=True)
+    for outputs in (["--out=then.csv", "--save-adaptation=scene.npz"], ["--out=then.db3"]):
+        subprocess.run(
+            [sys.executable, "-m", "head_body_pose", *RUN, *outputs], cwd=folder, check=True
+        )
     return folder
 
 
@@ -53,6 +59,31 @@ def test_its_models_open_with_the_adaptation_that_they_saved(released, monkeypat
     then, now = angles(released / "then.csv"), angles(released / "now.csv")
     assert then.shape == (3, 4)
     np.testing.assert_allclose(now, then, atol=2)
+
+
+@pytest.mark.parametrize("definitions", [True, False], ids=["with definitions", "as on Humble"])
+def test_its_bag_gives_the_same_scores_and_plays_in_todays_form(released, tmp_path, definitions):
+    bag = tmp_path / "old.db3"
+    shutil.copy(released / "then.db3", bag)
+    if not definitions:
+        with closing(sqlite3.connect(bag)) as database, database:
+            assert database.execute("DELETE FROM message_definitions").rowcount
+    scores = tmp_path / "scores.json"
+    options = [f"--truth={released / 'then.csv'}", "--max-error=0.01", f"--json={scores}"]
+    assert main(["evaluate", str(bag), *options]) == 0
+    content = json.loads(scores.read_text())
+    assert (content["notes"], content["runs"]["old.db3"]["dwell"]["a"]["robot"]) == ([], 2)
+
+    with closing(Bag(bag, pytest.fail)) as opened:
+        records = list(opened.playable({topic.name for topic in opened.counts}))
+        assert len(records) == sum(opened.counts.values())
+    last = {
+        one.topic.name: known_types().deserialize_cdr(one.data, one.topic.type) for one in records
+    }
+    (person,), attention = last["/orientations"].people, last["/attention"]
+    assert (person.head_yaw.valid, person.gaze_yaw.valid) == (True, False)
+    assert (attention.people[0].focus, attention.people[0].engagement_level) == ("robot", 0)
+    assert last["/attention_events"].relation.people == ["a"]
 
 
 def test_its_adaptation_is_refused_by_todays_models_with_the_way_to_use_it(released):

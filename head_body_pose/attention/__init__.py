@@ -1,1 +1,1 @@
-"""Who attends to what, judged by the direction of heads. It is not eye gaze."""
+"""Who attends to what, who talks with whom, and who wants the robot."""

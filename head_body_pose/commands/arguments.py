@@ -14,6 +14,7 @@ from head_body_pose.settings import InputSettings, Settings
 
 Kind = TypeVar("Kind")
 SOURCE = "a video, a folder of frames, or a bag"
+NAMES = "a .yaml or .csv that names ids and merges them into participants"
 OUT_BAG = "a name that ends in .mcap or .db3 for one file, and any other for an MCAP bag's folder"
 
 
@@ -112,7 +113,11 @@ def _add_source(parser: ArgumentParser) -> None:
 
 def _add_truth(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("truth").add_argument
-    add("--truth", type=Path, help="a table of true angles, or a bag with motion capture")
+    add(
+        "--truth",
+        type=Path,
+        help="a table of true angles, a bag with motion capture, or for `evaluate` coded looks",
+    )
     add("--truth-tracks", type=Path, metavar="FILE", help="the boxes of the truth's ids")
     add(
         "--match",
@@ -156,6 +161,8 @@ def _run(parser: ArgumentParser) -> None:
         "For several sources, a folder of .csv files",
     )
     add("--video", type=Path, help="write the overlay to this .mp4")
+    add("--looks", type=Path, metavar="FILE", help="write every relation to this .csv or .eaf")
+    add("--names", type=Path, metavar="FILE", help=f"{NAMES}, for --looks")
     add("--offline", action="store_true", help="use whole tracks, later frames included")
     add("--jobs", type=int, default=1, metavar="N", help="sources to run at once")
     _add_source(parser)
@@ -175,7 +182,8 @@ def _run(parser: ArgumentParser) -> None:
 
 
 def _stills(parser: ArgumentParser) -> None:
-    parser.add_argument("boxes", type=Path, help="a table with the columns image, x1, y1, x2, y2")
+    about = "a picture, a folder of them, or a table with the columns image, x1, y1, x2, y2"
+    parser.add_argument("source", type=Path, help=about)
     parser.add_argument("--out", type=Path, required=True, help="the results, as CSV")
     names = ("features", "models", "field_of_view", "adapt", "eyes", "threads", "provider")
     _add_settings(parser.add_argument_group("settings"), Settings, names)
@@ -187,7 +195,13 @@ def _evaluate(parser: ArgumentParser) -> None:
     add("--report", type=Path, metavar="DIR", help="write index.html and scores.json there")
     add("--json", type=Path, metavar="FILE", help="write the scores; - prints them")
     add("--max-error", type=float, metavar="DEGREES", help="exit with 1 if a mean error is larger")
-    add("--pictures", type=Path, metavar="SOURCE", help="show the worst cases from this recording")
+    add(
+        "--pictures",
+        type=Path,
+        metavar="SOURCE",
+        help="the recording, to show who each id is and the worst cases",
+    )
+    add("--names", type=Path, metavar="FILE", help=NAMES)
     _add_numbering(parser)
     _add_truth(parser)
     _add_topics(parser, ("results", "image"))
@@ -249,7 +263,7 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, describe, about in (
         ("run", _run, f"follow the people in {SOURCE}"),
-        ("stills", _stills, "estimate each person in a table of pictures alone"),
+        ("stills", _stills, "estimate the people in photographs, each picture alone"),
         ("evaluate", _evaluate, "score results against truth, and write a report"),
         ("pack", _pack, "turn a video, its tracks and its calibration into a bag"),
         ("play", _play, "publish a bag or a video on live topics, with /clock"),

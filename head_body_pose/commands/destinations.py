@@ -8,9 +8,9 @@ from pathlib import Path
 
 from head_body_pose.errors import InputError
 from head_body_pose.io.files import outputs
-from head_body_pose.io.files.outputs import OutputKind
+from head_body_pose.io.files.outputs import OutputKind, record_path
 
-OUTPUT_OPTIONS = ("out", "video", "save_adaptation", "json", "report", "work")
+OUTPUT_OPTIONS = ("out", "video", "looks", "save_adaptation", "json", "report", "work")
 Destination = tuple[Path | None, OutputKind]
 
 
@@ -22,11 +22,6 @@ def results_paths(sources: list[Path], out: Path) -> list[Path]:
     if len(set(names)) < len(names):
         raise InputError("two sources have the same name, which their results would share")
     return [out / f"{name}.csv" for name in names]
-
-
-def settings_path(results: Path) -> Path:
-    """Where `run` records how it made these results."""
-    return results.parent / f"{results.name}.settings.json"
 
 
 def is_table(results: Path) -> bool:
@@ -41,8 +36,11 @@ def _destinations(arguments: Namespace) -> Iterator[Destination]:
                 yield arguments.out, outputs.FOLDER
             for path in results_paths(arguments.sources, arguments.out):
                 yield path, outputs.RESULTS if is_table(path) else outputs.BAG
-                yield settings_path(path), outputs.SETTINGS
+                yield record_path(path), outputs.SETTINGS
             yield arguments.video, outputs.OVERLAY
+            if arguments.looks:
+                yield arguments.looks, outputs.LOOKS
+                yield record_path(arguments.looks), outputs.LOOKS_RECORD
             yield arguments.save_adaptation, outputs.ADAPTATION
         case "stills":
             yield arguments.out, outputs.STILLS

@@ -46,7 +46,8 @@ def show(text: str) -> None:
     """Print a line at once, so that a full disk behind standard output is an error like others."""
     with writing(Path("standard output")):
         try:
-            print(text, flush=True)
+            encoding = sys.stdout.encoding or "utf-8"  # it may lack the letters of a name
+            print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
         except OSError:
             with suppress(OSError):
                 sys.stdout.close()  # or Python would try again at exit, and change the status

@@ -12,7 +12,7 @@ from head_body_pose.commands.outputs import Complaints
 from head_body_pose.commands.sources import open_source
 from head_body_pose.errors import InputError
 from head_body_pose.io.bags.camera import camera_records
-from head_body_pose.io.bags.definitions import as_ros2, has_ros2_form
+from head_body_pose.io.bags.definitions import has_ros2_form
 from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.bags.records import Record, Topic
 from head_body_pose.io.files.bag_files import is_bag
@@ -70,4 +70,4 @@ def _bag(arguments: Namespace, stack: ExitStack, complain: Complaints) -> Record
     played = [
         topic._replace(type=types.TF) if topic.type == types.OLD_TF else topic for topic in topics
     ]
-    return played, lambda: map(as_ros2, bag.records({topic.name for topic in topics}))
+    return played, lambda: bag.playable({topic.name for topic in topics})

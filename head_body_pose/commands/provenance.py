@@ -10,6 +10,7 @@ from typing import Any
 
 from head_body_pose import __version__
 from head_body_pose.commands.arguments import settings_from
+from head_body_pose.models.manifest import EYES
 from head_body_pose.models.store import PEOPLE
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import InputSettings
@@ -27,7 +28,7 @@ def provenance(arguments: Namespace, path: Path, read: dict[str, Any], pipeline:
         "freeze_adaptation",
         "reset_adaptation",
     )
-    parts = (pipeline.settings.features, PEOPLE.parent.name)
+    parts = (pipeline.settings.features, PEOPLE.parent.name, EYES)
     content = {
         "version": __version__,
         "source": path,

@@ -5,8 +5,9 @@ from __future__ import annotations
 import heapq
 from argparse import Namespace
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import cache
 from itertools import combinations
 from math import nan
 from pathlib import Path
@@ -16,20 +17,22 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from tqdm import tqdm
 
+from head_body_pose.attention.stage import Attention
 from head_body_pose.commands.arguments import settings_from
-from head_body_pose.commands.destinations import check_destinations, is_table, settings_path
+from head_body_pose.commands.destinations import check_destinations, is_table
 from head_body_pose.commands.interrupts import uninterrupted
+from head_body_pose.commands.looks import LooksFile
 from head_body_pose.commands.outputs import csv_rows
 from head_body_pose.commands.provenance import provenance
 from head_body_pose.commands.sources import Complain, Source, open_source
 from head_body_pose.errors import InputError, SeveralCameras
 from head_body_pose.geometry.transforms import Transforms
 from head_body_pose.io.files.bag_files import is_bag
-from head_body_pose.io.files.outputs import replace_text
+from head_body_pose.io.files.outputs import record_path, replace_text
 from head_body_pose.io.files.results import RIG_COLUMNS, rig_rows
 from head_body_pose.io.files.rig_files import Rig, RigCamera
 from head_body_pose.io.files.video_writer import VideoFile
-from head_body_pose.io.messages.people import people_message, robot_position, world_placement
+from head_body_pose.io.messages.people import people_message, robot_position
 from head_body_pose.io.messages.placement import Lookup
 from head_body_pose.pipeline import Pipeline, Result
 from head_body_pose.rig.plan import RigOverlay
@@ -145,7 +148,9 @@ def _fuse(
         return Room(behind[pace].frame.targets, robot)
 
     stage, overlay = RigStage(list(rig.cameras), room), RigOverlay(list(rig.cameras))
-    stage.dwell, write = arguments.dwell, _writer(out, stage, world, stack)
+    looks, stop = LooksFile(arguments, path), cache(stage.stop)
+    stack.callback(lambda: looks.close(stop()))
+    stage.dwell, write = arguments.dwell, _writer(out, stage.cameras, stop, world, stack)
     video = arguments.video and stack.enter_context(
         closing(VideoFile.overlay(arguments.video, cameras[0].source.fps))
     )
@@ -173,8 +178,9 @@ def _fuse(
                 stamp = nan if arguments.fps else result.instant.pace.stamp
                 video.write(overlay.draw(result, views), stamp)
             write(result)
+            looks.add(result.attention)
             if count == 1:
-                replace_text(settings_path(out), _provenance(arguments, path, cameras))
+                replace_text(record_path(out), _provenance(arguments, path, cameras))
         for problem in result.problems:
             complain(problem)
 
@@ -201,22 +207,19 @@ def _transforms(rig: Rig, arguments: Namespace, stack: ExitStack, complain: Comp
 
 
 def _writer(
-    out: Path, stage: RigStage, world: str, stack: ExitStack
+    out: Path, cameras: Sequence[str], stop: Callable[[], Attention], world: str, stack: ExitStack
 ) -> Callable[[RigResult], None]:
     if is_table(out):
         write = stack.enter_context(csv_rows(out, RIG_COLUMNS))
         return lambda result: write(rig_rows(result))
     from head_body_pose.io.bags.definitions import MESSAGES
-    from head_body_pose.io.bags.writer import BagWriter, event_records, record_of
+    from head_body_pose.io.bags.writer import BagWriter, event_records, rig_records
 
     bag, last = stack.enter_context(closing(BagWriter(out))), deque[Any](maxlen=1)
 
     def record(result: RigResult) -> None:
         last.append(people := people_message(MESSAGES, result, world))
-        attention = MESSAGES.attention(people, result.attention, world_placement(world))
-        time = result.instant.pace.nanoseconds
-        bag.write(event_records(people, result.attention))
-        bag.write([record_of("/people", time, people), record_of("/attention", time, attention)])
+        bag.write(rig_records(people, result, cameras))
 
-    stack.callback(lambda: bag.write(event_records(last[0], stage.stop()) if last else ()))
+    stack.callback(lambda: bag.write(event_records(last[0], stop()) if last else ()))
     return record

@@ -7,15 +7,18 @@ from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from functools import cache
 from math import nan
 from pathlib import Path
 
 from tqdm import tqdm
 
 from head_body_pose import overlay
+from head_body_pose.attention.stage import Attention
 from head_body_pose.commands.arguments import for_each_source, settings_from
-from head_body_pose.commands.destinations import is_table, results_paths, settings_path
+from head_body_pose.commands.destinations import is_table, results_paths
 from head_body_pose.commands.interrupts import uninterrupted
+from head_body_pose.commands.looks import LooksFile
 from head_body_pose.commands.main import prepare_process
 from head_body_pose.commands.outputs import LOG, Complaints, csv_rows
 from head_body_pose.commands.provenance import provenance
@@ -23,7 +26,7 @@ from head_body_pose.commands.rig import run_cameras_of_bag, run_rig
 from head_body_pose.commands.sources import open_source
 from head_body_pose.errors import InputError, SeveralCameras
 from head_body_pose.frames import Frame
-from head_body_pose.io.files.outputs import replace_text, writing
+from head_body_pose.io.files.outputs import record_path, replace_text, writing
 from head_body_pose.io.files.results import SEQUENCE_COLUMNS, result_rows
 from head_body_pose.io.files.rig_files import is_rig_file, read_rig
 from head_body_pose.io.files.video_writer import VideoFile
@@ -37,11 +40,15 @@ def execute(arguments: Namespace) -> int:
     if arguments.jobs < 1:
         raise InputError(f"--jobs is {arguments.jobs}; give 1 or more")
     jobs = list(zip(for_each_source(arguments), sources, results_paths(sources, arguments.out)))
+    if arguments.names and not arguments.looks:
+        raise InputError("--names needs --looks; give it to `evaluate` for the results")
     if len(jobs) == 1:
         _run(*jobs[0])
         return 0
-    if arguments.video or arguments.save_adaptation:
-        raise InputError("for several sources, --video and --save-adaptation cannot be used")
+    if arguments.video or arguments.looks or arguments.save_adaptation:
+        raise InputError(
+            "for several sources, --video, --looks and --save-adaptation cannot be used"
+        )
     with multiprocessing.get_context("spawn").Pool(
         min(arguments.jobs, len(jobs)), prepare_process
     ) as pool:
@@ -74,7 +81,9 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
             return
         pipeline = Pipeline(settings_from(arguments, Settings))
         _prepare_scene(pipeline, arguments)
-        write = _writer(out, pipeline, stack)
+        looks, stop = LooksFile(arguments, path), cache(pipeline.stop)
+        stack.callback(lambda: looks.close(stop()))
+        write = _writer(out, stop, stack)
         video = arguments.video and stack.enter_context(
             closing(VideoFile.overlay(arguments.video, source.fps))
         )
@@ -94,9 +103,10 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
                 if video:
                     video.write(overlay.draw(result), nan if arguments.fps else result.frame.stamp)
                 write(result)
+                looks.add(result.attention)
                 if count == 1:
                     read = {"topics": source.topics}
-                    replace_text(settings_path(out), provenance(arguments, path, read, pipeline))
+                    replace_text(record_path(out), provenance(arguments, path, read, pipeline))
             for problem in result.problems:
                 complain(problem)
     if arguments.save_adaptation:
@@ -104,7 +114,7 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
             pipeline.scene.save(arguments.save_adaptation)
 
 
-def _writer(out: Path, pipeline: Pipeline, stack: ExitStack) -> Callable[[Result], None]:
+def _writer(out: Path, stop: Callable[[], Attention], stack: ExitStack) -> Callable[[Result], None]:
     if is_table(out):
         write = stack.enter_context(csv_rows(out, SEQUENCE_COLUMNS))
         return lambda result: write(result_rows(result))
@@ -119,10 +129,10 @@ def _writer(out: Path, pipeline: Pipeline, stack: ExitStack) -> Callable[[Result
         last.append(result)
 
     @stack.callback
-    def stop() -> None:
+    def end() -> None:
         """However the run ends, each relation that started has its stop."""
         if last:
-            bag.write(event_records(MESSAGES.orientations(last[0]), pipeline.stop()))
+            bag.write(event_records(MESSAGES.orientations(last[0]), stop()))
 
     return record
 

@@ -19,12 +19,11 @@ from head_body_pose.io.files.people_files import read_tracks
 from head_body_pose.io.messages.intake import Origin
 from head_body_pose.io.messages.placement import Surroundings
 from head_body_pose.io.messages.rotation import turned
-from head_body_pose.io.messages.types import is_rectified
+from head_body_pose.io.messages.types import VIDEO_EPOCH, is_rectified
 from head_body_pose.settings import InputSettings
 
 Complain = Callable[[str], None]
 CAMERA_FRAME = "camera"
-VIDEO_EPOCH = 1000 * 10**9  # of a video's first frame in messages, where zero means no stamp
 SINCE_1970 = 10**18  # nanoseconds; a picture's name with more gives its date
 
 

@@ -5,13 +5,42 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 
+from head_body_pose.attention.relations import ATTENDING
 from head_body_pose.errors import InputError
+from head_body_pose.evaluation.dwell import spells_of
 from head_body_pose.evaluation.rows import Rows, read_rows
 from head_body_pose.io.files.bag_files import is_bag
+from head_body_pose.io.files.look_files import CODED_COLUMNS, Look, is_elan, read_coded
 from head_body_pose.io.files.people_files import CORNERS, read_tracks
+from head_body_pose.io.files.tables import read_table
+
+
+def coding_of(truth: Path | None) -> list[Look]:
+    """The looks of a truth that codes the focus, by spans or frame by frame; none for any other."""
+    if not truth or is_bag(truth):
+        return []
+    if is_elan(truth):
+        return read_coded(truth)
+    frame_by_frame = [["frame"], ["stamp"], ["image"]]
+    first = next(read_table(truth, CODED_COLUMNS[0], *frame_by_frame, *CODED_COLUMNS), None)
+    columns = first.cells.keys() if first else set()
+    if "end" in columns:
+        return read_coded(truth)
+    if "focus" not in columns or any(name.endswith(("_yaw", "_heading")) for name in columns):
+        return []
+    if not (people := spells_of(read_rows(truth))):
+        raise InputError(
+            f"{truth}: to code the focus, give id, target, start and end, or stamp, id and focus"
+        )
+    return [
+        Look(ATTENDING, name, one.focus, one.start, one.end)
+        for name, spells in people.items()
+        for one in spells
+    ]
 
 
 def truth_for(results: Rows, arguments: Namespace, complain: Callable[[str], None]) -> Rows:

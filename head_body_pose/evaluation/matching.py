@@ -27,8 +27,17 @@ SAME_ID = 0.1  # decides between two that fit alike
 def match(truth: Rows, results: Rows, by: str = "auto") -> tuple[np.ndarray, str]:
     """For each row of the truth, its result's row or -1; and what they were matched by."""
     if truth.has("image") and results.has("image"):
-        return _by_name(_pictures(truth), _pictures(results)), "image"
-    moments = _moments(truth, results)
+        wanted_names, found_names = _pictures(truth), _pictures(results)
+        if not (results.has("id") and truth.has("x1")):
+            return _by_name(wanted_names, found_names), "image"
+        # People whom `stills` found are not in the truth's order.
+        numbers = {name: at for at, name in enumerate(wanted_names + found_names)}
+        by, moments = (
+            "box",
+            tuple(np.array([numbers[one] for one in side]) for side in (wanted_names, found_names)),
+        )
+    else:
+        moments = _moments(truth, results)
     if by == "auto":
         # Two trackers may both count from 1, so equal ids prove nothing.
         possible = (way for way, name in (("box", "x1"), ("position", "head_z")) if truth.has(name))

@@ -19,6 +19,8 @@ from head_body_pose.io.messages import types
 from head_body_pose.io.messages.inputs import stamp_of, vector_of
 from head_body_pose.io.messages.orientations import read_orientations
 
+_UNATTENDED = math.nan, math.nan, ""
+
 
 def _of_camera(orientations: Any) -> Iterator[dict[str, float]]:
     people, camera, _ = read_orientations(orientations)
@@ -42,6 +44,7 @@ def recorded_results(bag: Bag, named_topic: str = "") -> Rows:
     attention = {
         (stamp_of(message), person.id): (
             person.p_camera if person.valid else math.nan,
+            person.engagement if person.engagement_level else math.nan,
             person.focus,
         )
         for _, _, message in bag.messages([posixpath.join(posixpath.dirname(topic), "attention")])
@@ -60,13 +63,14 @@ def recorded_results(bag: Bag, named_topic: str = "") -> Rows:
             for own, given in zip(
                 _of_rig(message) if topic in fused else _of_camera(message), message.people
             ):
-                chance, focus = attention.get((stamp, given.id), (math.nan, ""))
+                chance, engagement, focus = attention.get((stamp, given.id), _UNATTENDED)
                 headings = {"body_heading": given.body_heading, "head_heading": given.head_heading}
                 yield {
                     "frame": message.frame or numbers.get(stamp, math.nan),
                     "stamp": stamp,
                     "id": given.id,
                     "p_camera": chance,
+                    "engagement": engagement,
                     "focus": focus,
                     **own,
                     **{

@@ -15,15 +15,17 @@ from matplotlib.figure import Figure
 from head_body_pose import __version__
 from head_body_pose.evaluation import plots, tables
 from head_body_pose.evaluation.comparison import Comparison
-from head_body_pose.evaluation.dwell import Spell, dwell_times
+from head_body_pose.evaluation.dwell import Spell
 
+MOST_CROSSED = 60  # people; a larger table of all pairs is unreadable, and the JSON has it
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 0.6rem 0 }
 th, td { padding: 0.2rem 0.55rem; border-bottom: 1px solid #ddd }
 th, td { text-align: right; font-size: 13px } td { white-space: pre }
 .label { text-align: left } .wide { overflow-x: auto } img { max-width: 100% }
-figure { display: inline-block; margin: 0.3rem; font-size: 12px; white-space: pre }
+figure { display: inline-block; margin: 0.3rem; font-size: 12px; vertical-align: top }
+figcaption { white-space: pre }
 summary { cursor: pointer; font-weight: 600 }
 """
 LEGEND = """<p>Errors are in degrees, around the circle. A missing answer counts as 90° in the mean
@@ -81,35 +83,58 @@ def _accuracy(runs: dict[str, Comparison], summaries: dict[str, dict[str, Any]])
     yield "as for a normal distribution.</p>" + _figure(plots.calibration(runs), "calibration")
 
 
-def _attention(name: str, people: dict[str, list[Spell]]) -> Iterator[str]:
-    yield f"<h2>Head-based attention in {escape(name)}</h2>"
+def _coding(content: dict[str, dict[str, Any]]) -> Iterator[str]:
+    yield "<h2>The focus against the coding</h2>" + _table(tables.agreements(content), 2)
+    yield "<p>Every moment counts alike. Cohen's kappa is 0 for the agreement that chance gives, "
+    yield "and 1 for full agreement.</p>"
+    for name, run in content.items():
+        table = _table(
+            tables.crossed(
+                "coded \N{DOWNWARDS ARROW}  found \N{RIGHTWARDS ARROW}", run["focus"]["confusion"]
+            ),
+            1,
+        )
+        yield _folded(f"Confusion in {escape(name)}, in seconds", table, is_open=True)
+
+
+def _attention(name: str, people: dict[str, list[Spell]], run: dict[str, Any]) -> Iterator[str]:
+    yield f"<h2>Attention in {escape(name)}</h2>"
     yield _figure(plots.timelines(people), "who attends to what")
-    rows = [
-        [person, target, f"{seconds:.1f}", f"{100 * seconds / (sum(times.values()) or 1):.0f}"]
-        for person, times in dwell_times(people).items()
-        for target, seconds in sorted(times.items(), key=lambda item: -item[1])
-    ]
-    table = _table([["person", "target", "seconds", "% of their time"], *rows], 2)
-    yield _folded("Dwell times", table, is_open=len(rows) < 25)
+    engagement = [[person, f"{mean:.2f}"] for person, mean in run["engagement"].items()]
+    whom = run["who_looked_at_whom"]
+    crossed = tables.crossed("who \N{DOWNWARDS ARROW}  at whom \N{RIGHTWARDS ARROW}", whom)
+    for title, rows, labels in (
+        ("Looks", list(tables.looks(run)), 2),
+        ("Mutual and joint attention", list(tables.shared_looks(run)), 2),
+        ("Who looked at whom, in seconds", list(crossed) if len(whom) <= MOST_CROSSED else [], 1),
+        ("Engagement with the robot", [["person", "mean"], *engagement], 1),
+    ):
+        if len(rows) > 1:
+            yield _folded(title, _table(rows, labels), is_open=len(rows) < 25)
+
+
+def _gallery(title: str, pictures: Sequence[tuple[str, bytes]]) -> Iterator[str]:
+    yield f"<h2>{title}</h2>" * bool(pictures)
+    for caption, data in pictures:
+        picture = _image(data, "jpeg", "a person")
+        yield f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>"
 
 
 def report(
     runs: dict[str, Comparison],
-    summaries: dict[str, dict[str, Any]],
+    content: dict[str, dict[str, Any]],
     spells: dict[str, dict[str, list[Spell]]],
-    pictures: Sequence[tuple[str, bytes]],
+    galleries: dict[str, list[tuple[str, bytes]]],
     notes: Sequence[str],
 ) -> str:
-    """`pictures` are captions with JPEG data."""
+    """`content` is each run's part of the JSON. `galleries` have captions with JPEG data."""
     parts = [f"<p><b>Note:</b> {escape(note)}</p>" for note in notes]
-    parts += _accuracy(runs, summaries) if runs else []
+    parts += _accuracy(runs, content) if runs else []
+    parts += _coding(content) if any("focus" in run for run in content.values()) else []
     for name, people in spells.items():
-        parts += _attention(name, people) if people else []
-    if pictures:
-        parts.append("<h2>The largest errors</h2>")
-        for caption, data in pictures:
-            picture = _image(data, "jpeg", "a person")
-            parts.append(f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>")
+        parts += _attention(name, people, content[name]) if people else []
+    for heading, pictures in galleries.items():
+        parts += _gallery(escape(heading), pictures)
     title = escape(" and ".join(spells))
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'

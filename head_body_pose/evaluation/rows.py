@@ -17,7 +17,7 @@ from head_body_pose.io.files.results import NUMBERS, RIG_NUMBERS
 from head_body_pose.io.files.tables import Row, from_text, read_table
 
 TEXTS = ("id", "image", "subject", "focus")
-_NUMBERS = ("stamp", *NUMBERS, *RIG_NUMBERS, "x", "y")
+_NUMBERS = ("stamp", *NUMBERS, *RIG_NUMBERS, "engagement", "x", "y")
 _WHEN = [["frame"], ["stamp"], ["image"]]
 
 

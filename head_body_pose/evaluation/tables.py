@@ -8,6 +8,7 @@ from typing import Any
 
 HEADER = ["count", "answered %", "mean", "95% interval", "median", "≤22.5° %", "≤45° %"]
 HEADER += ["flips %", "covered %", "jitter"]
+TOTALS = ["count", "seconds", "mean (s)"]
 _AFTER_INTERVAL = ("median", "within_22.5", "within_45", "flips", "coverage", "jitter")
 
 
@@ -55,14 +56,41 @@ def split_by(runs: dict[str, dict[str, Any]], split: str) -> Iterator[list[str]]
         yield from alike
 
 
-def dwells(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
-    """Each person's seconds on each target."""
-    yield ["person", "target", "seconds", "run"]
+def _totals(totals: dict[str, float]) -> list[str]:
+    return [f"{totals['count']:.0f}", f"{totals['seconds']:.1f}", f"{totals['mean']:.2f}"]
+
+
+def looks(run: dict[str, Any]) -> Iterator[list[str]]:
+    """Each person's looks at each target, the longest total first."""
+    yield ["person", "target", *TOTALS, "% of their time"]
+    for person, targets in run["looks"].items():
+        whole = sum(one["seconds"] for one in targets.values()) or 1
+        for target, own in sorted(targets.items(), key=lambda item: -item[1]["seconds"]):
+            yield [person, target, *_totals(own), f"{100 * own['seconds'] / whole:.0f}"]
+
+
+def shared_looks(run: dict[str, Any]) -> Iterator[list[str]]:
+    """Mutual attention by pair, and joint attention by target."""
+    yield ["attention", "of or on", *TOTALS]
+    yield from (["mutual", " and ".join(one["people"]), *_totals(one)] for one in run["mutual"])
+    yield from (["joint", target, *_totals(one)] for target, one in run["joint"].items())
+
+
+def crossed(corner: str, seconds: dict[str, dict[str, float]]) -> Iterator[list[str]]:
+    """Seconds by row and column, with the same names in the same order along both."""
+    columns = list(dict.fromkeys([*seconds, *(name for row in seconds.values() for name in row)]))
+    yield [corner, *columns]
+    for name, row in seconds.items():
+        yield [name, *(_number(row.get(column, math.nan)) for column in columns)]
+
+
+def agreements(runs: dict[str, dict[str, Any]]) -> Iterator[list[str]]:
+    """Each run's focus against the coding, for everyone and by person."""
+    yield ["focus of", "run", "seconds", "agreement %", "kappa"]
     for name, run in runs.items():
-        for person, times in run["dwell"].items():
-            yield from (
-                [person, target, f"{seconds:.1f}", name] for target, seconds in times.items()
-            )
+        for person, own in [("everyone", run["focus"]), *run["focus"]["by_person"].items()]:
+            kappa = "" if math.isnan(own["kappa"]) else f"{own['kappa']:.2f}"
+            yield [person, name, _number(own["seconds"]), _number(own["agreement"]), kappa]
 
 
 def as_columns(rows: list[list[str]], labels: int) -> str:

@@ -19,13 +19,13 @@ from head_body_pose.io.bags.definitions import MESSAGES as PLAIN
 from head_body_pose.io.bags.definitions import serialised
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.inputs import stamp_of, vector_of
+from head_body_pose.io.messages.markers import Scene, markers_of
 from head_body_pose.io.messages.orientations import read_orientations
 from head_body_pose.io.messages.placement import Placement, Surroundings
 from head_body_pose.orientation.world import people_of
 from head_body_pose.people.registry import Registry
 from head_body_pose.ros.health import Health
 from head_body_pose.ros.interfaces import MESSAGES
-from head_body_pose.ros.markers import markers_of
 from head_body_pose.ros.parameters import Parameters
 from head_body_pose.ros.ros4hri import HumanPublishers
 from head_body_pose.ros.subscriptions import MatchedSubscription
@@ -69,7 +69,8 @@ class AttentionOutputs:
             message = PLAIN.attention(orientations, attention, placement)
             self._attention.publish(serialised(message))
             if drawn:
-                self._markers.publish(markers_of(orientations, message, targets, placement, robot))
+                scene = Scene(orientations, message, targets, placement, robot)
+                self._markers.publish(markers_of(MESSAGES, scene))
 
     def stop(self, stop: Callable[[], Attention]) -> None:
         """If a frame has come since the last call, end its relations by calling `stop`."""

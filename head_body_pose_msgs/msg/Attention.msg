@@ -10,3 +10,7 @@ PersonAttention[] people
 Relation[] relations
 
 Group[] groups
+
+# The id of the one who wants the robot now, or empty. They are engaged and in no conversation.
+# They stay the partner for a second while the tracker misses them, and are then not in `people`.
+string partner

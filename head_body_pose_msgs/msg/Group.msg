@@ -1,4 +1,4 @@
-# People who stand or sit around a shared space. A robot should not pass through it.
+# People in conversation around a shared space. A robot should not pass through it.
 
 # Their ids.
 string[] people

@@ -1,4 +1,4 @@
-# Where one person's head and body point. This is the head's direction, not the eyes'.
+# Where one person's head, body and eyes point.
 # The head's and the body's own axes are x forward, y to the person's left and z up.
 
 # The track's id.
@@ -60,3 +60,14 @@ Angle unadapted_body_yaw
 Angle unadapted_head_yaw
 # The walking direction. Valid only while the person is seen to walk.
 Angle walking_yaw
+
+# ---- The eyes, from one image alone ----
+
+# How far attention goes by the eyes and not the head, from 0 to 1. It is 0 for a face that is too
+# far or turned away to show them, and the other three fields are then not valid.
+float32 gaze_weight
+# A unit vector in the header's frame.
+geometry_msgs/Vector3 gaze_direction
+# Relative to the line of sight, like the head's yaw and pitch. Both are 0 for eye contact.
+Angle gaze_yaw
+Angle gaze_pitch

@@ -26,3 +26,11 @@ Angle body_heading
 Angle head_heading
 # From the horizontal; positive is nose down. Valid only while a camera sees the face.
 Angle head_pitch
+
+# The eyes, from the camera that sees them best. The weight is as in Orientation: where it is 0,
+# the other three fields are not valid.
+float32 gaze_weight
+# A unit vector, and the same as angles like the head's.
+geometry_msgs/Vector3 gaze_direction
+Angle gaze_heading
+Angle gaze_pitch

@@ -1,4 +1,4 @@
-# What one person attends to, judged by the direction of their head. It is not eye gaze.
+# What one person attends to, judged by their head and, if they are near, by their eyes.
 
 # The track's id.
 string id
@@ -14,3 +14,13 @@ TargetProbability[] probabilities
 string focus
 # Seconds for which it has been the focus.
 float32 dwell
+
+# How much they want the robot, from 0 to 1. It is 0 while the level is UNKNOWN.
+float32 engagement
+# The same as a level that does not flicker, with the numbers of hri_msgs/EngagementLevel.
+uint8 UNKNOWN=0
+uint8 DISENGAGED=1
+uint8 ENGAGING=2
+uint8 ENGAGED=3
+uint8 DISENGAGING=4
+uint8 engagement_level

@@ -10,6 +10,9 @@ string JOINT=joint
 string FACING=facing
 # One person walks toward the robot.
 string APPROACHING=approaching
+# Two or more people talk together. The target is empty. When one joins or leaves, it stops and
+# another starts.
+string CONVERSATION=conversation
 string kind
 
 # Their ids.
@@ -19,3 +22,6 @@ string target
 
 # Seconds from its beginning to the enclosing message's stamp. In a stop event, to its end.
 float32 duration
+
+# That it holds, by the intervals of the angles. A stop event repeats its start's.
+float32 probability

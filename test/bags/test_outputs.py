@@ -35,6 +35,8 @@ def test_results_go_to_a_bag_with_their_settings_and_score_as_the_table_does(
         "/head_boxes": FRAMES,
         "/orientations": FRAMES,
         "/attention": FRAMES,
+        "/markers": FRAMES,
+        "/tf": FRAMES,
         "/attention_events": counts["/attention_events"],
     }
     saved = json.loads((tmp_path / "results.settings.json").read_text())

@@ -25,6 +25,7 @@ RUN = ["run", *SOURCE]
 WRITERS = {
     ("run", "--out"): (RUN, "new.csv", []),
     ("run", "--video"): ([*RUN, "--out=other.csv"], "new.mp4", []),
+    ("run", "--looks"): ([*RUN, "--out=other.csv"], "new.csv", []),
     ("run", "--save-adaptation"): ([*RUN, "--out=other.csv"], "new.npz", []),
     ("stills", "--out"): (["stills", "boxes.csv"], "new.csv", []),
     ("evaluate", "--json"): (["evaluate", "results.csv"], "new.json", []),
@@ -33,7 +34,7 @@ WRITERS = {
     ("train", "--out"): (["train", "data", "--work=work"], "new", []),
     ("train", "--work"): (["train", "data", "--out=models"], "new", []),
 }
-READERS = {"sources", "source", "boxes", "results", "tracks", "camera", "msgs", "load_adaptation"}
+READERS = {"sources", "source", "names", "results", "tracks", "camera", "msgs", "load_adaptation"}
 READERS |= {"truth", "truth_tracks", "pictures", "faces", "extra", "labels", "start"}
 REPEATABLE = [key for key in WRITERS if key[0] not in ("pack", "train")]
 

@@ -23,9 +23,18 @@ PACKAGES = FOREIGN | {
     },
 }
 
+
+def is_missing(name):
+    """One that an earlier run built may lack a message that the tests have gained since."""
+    if not importlib.util.find_spec(name):
+        return True
+    built = ROOT / "build" / "interfaces" / name / "msg"
+    return built.is_dir() and {path.stem for path in built.iterdir()} != PACKAGES[name].keys()
+
+
 if __name__ == "__main__":
     sources = ROOT / "build" / "interfaces"
-    missing = [name for name in PACKAGES if not importlib.util.find_spec(name)]
+    missing = [name for name in PACKAGES if is_missing(name)]
     for name in missing:
         (sources / name / "msg").mkdir(parents=True, exist_ok=True)
         for file in ("CMakeLists.txt", "package.xml"):

@@ -10,7 +10,7 @@ pytest.importorskip("hri_msgs", reason="the test messages are not built: run `ma
 
 from geometry_msgs.msg import Point
 from head_body_pose_msgs.msg import Attention, AttentionEvent, Orientations, Target, Targets
-from hri_msgs.msg import Gaze, IdsList, NormalizedRegionOfInterest2D
+from hri_msgs.msg import EngagementLevel, Gaze, IdsList, IdsMatch, NormalizedRegionOfInterest2D
 from rclpy.validate_full_topic_name import validate_full_topic_name
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
@@ -18,18 +18,19 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from head_body_pose.geometry.transforms import Transforms
+from head_body_pose.io.messages.inputs import vector_of
 from head_body_pose.io.messages.placement import add_transforms
 from head_body_pose.ros.interfaces import MESSAGES
 from head_body_pose.ros.ros4hri import legal_id
 from head_body_pose.tracks import Track
-from test.ros.camera import Camera, header_at, rotation
+from test.ros.camera import Camera, header_at
 
 APART = ["head_tracker_node", "orientation_estimator_node", "attention_node"]
 
 
-def test_the_example_greets_once_for_each_look_of_a_second(rig, portrait):
+def test_the_example_greets_each_partner_once(rig, portrait):
     example = Path(__file__).parents[2] / "examples" / "greeter.py"
-    assert len(example.read_text().splitlines()) < 60
+    assert len(example.read_text().splitlines()) < 35
     rig.start(tracker="topic")
     rig.run(sys.executable, example, "--ros-args", "-r", f"__ns:={rig.namespace}")
     camera = Camera(rig, portrait)
@@ -39,8 +40,8 @@ def test_the_example_greets_once_for_each_look_of_a_second(rig, portrait):
     rig.spin(1.0)
     for looks in (1, 2):
         rig.until(lambda looks=looks: len(said) == looks, camera.send)
-        assert camera.until_answered(frames).people[0].dwell >= 1
-        rig.until(lambda: not frames[-1].relations, lambda: camera.send(people=[]))
+        assert camera.until_answered(frames).partner == "a"
+        rig.until(lambda: not frames[-1].partner, lambda: camera.send(people=[]))
         assert [one.data for one in said] == ["Hello, a!"] * looks
 
 
@@ -52,8 +53,7 @@ def test_a_target_from_a_topic_counts_and_markers_follow_and_stop(rig, portrait,
     events = rig.listen(AttentionEvent, "attention_events")
     markers = rig.listen(MarkerArray, "markers")
     (person,) = camera.until_answered(rig.listen(Orientations, "orientations")).people
-    head = person.head_position
-    x, y, z = np.array([head.x, head.y, head.z]) + 3 * rotation(person.head_orientation)[:, 0]
+    x, y, z = vector_of(person.head_position) + 3 * vector_of(person.gaze_direction)
     door = Target(name="door", frame_id="camera", position=Point(x=x, y=y, z=z), size=0.2)
     lost = Target(name="cup", frame_id="nowhere")
 
@@ -101,21 +101,35 @@ def test_ros4hri_gets_ids_regions_frames_and_gazes_only_while_someone_is_there(r
     camera, name = Camera(rig, portrait), legal_id(rig.namespace, "=1+1")
     camera.people = [Track("=1+1", portrait[1])]
     faces, frames = rig.listen(IdsList, "/humans/faces/tracked"), rig.listen(TFMessage, "/tf")
-    regions = rig.listen(NormalizedRegionOfInterest2D, topic := f"/humans/bodies/{name}/roi")
+    regions = rig.listen(NormalizedRegionOfInterest2D, topic := f"/humans/bodies/{name}_body/roi")
+    orientations = rig.listen(Orientations, "orientations")
     gazes = rig.listen(Gaze, "/humans/interactions/gazing")
-    rig.until(lambda: faces and frames and regions and gazes, camera.send)
+    matches = rig.listen(IdsMatch, "/humans/candidate_matches")
+    levels = rig.listen(
+        EngagementLevel, status := f"/humans/persons/{name}_person/engagement_status"
+    )
+    rig.until(lambda: faces and frames and regions and gazes and matches[3:], camera.send)
+    rig.until(lambda: levels and levels[-1].level == 3, camera.send)
+    assert {(one.id1, one.id1_type, one.id2, one.id2_type) for one in matches} == {
+        (name, 2, f"{name}_body", 3),
+        (name, 2, f"{name}_person", 1),
+        (f"{name}_body", 3, f"{name}_person", 1),
+    }
     assert (list(faces[-1].ids), gazes[-1].sender, gazes[-1].receiver) == ([name], name, "")
     assert (regions[-1].xmin, regions[-1].ymax) == pytest.approx((20 / 512, 510 / 512))
     add_transforms(tree := Transforms(), frames[-1], True, pytest.fail)
     face, gaze, body = (
-        tree.lookup("camera", f"{part}_{name}", 0) for part in ("face", "gaze", "body")
+        tree.lookup("camera", frame, 0)
+        for frame in (f"face_{name}", f"gaze_{name}", f"body_{name}_body")
     )
-    np.testing.assert_allclose(gaze[:3, :3], face[:3, [1, 2, 0]] * (-1, -1, 1), atol=1e-4)
+    np.testing.assert_allclose(gaze[:3, :3], face[:3, [1, 2, 0]] * (-1, -1, 1), atol=0.3)
+    eyes = orientations[-1].people[0].gaze_direction
+    np.testing.assert_allclose(gaze[:3, 2], [eyes.x, eyes.y, eyes.z], atol=0.01)
     assert face[2, 0] < -0.8 and body[2, 0] < -0.7  # toward the camera
     assert body[1, 3] - face[1, 3] == pytest.approx(0.7, abs=0.05)  # down the image
 
     rig.until(
-        lambda: not faces[-1].ids and not rig.node.count_publishers(topic),
+        lambda: not faces[-1].ids and not any(map(rig.node.count_publishers, (topic, status))),
         lambda: camera.send(people=[]),
     )
     count = len(frames)

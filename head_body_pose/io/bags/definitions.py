@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
@@ -39,6 +42,9 @@ FOREIGN = {
     },
     "hri_msgs": {
         "IdsList": f"{_HEADER}, string[] ids",
+        "IdsMatch": "int8 PERSON=1, int8 FACE=2, int8 BODY=3, string id1, int8 id1_type, "
+        "string id2, int8 id2_type, float32 confidence",
+        "EngagementLevel": f"{_HEADER}, uint8 level",
         "Gaze": f"{_HEADER}, string sender, string receiver",
         "NormalizedRegionOfInterest2D": f"{_HEADER}, float32 xmin, float32 ymin, float32 xmax, "
         "float32 ymax, float32 c",
@@ -93,7 +99,24 @@ def _build(name: str, /, **fields: Any) -> Any:
     return known_types().types[name](**fields)
 
 
+def _blank_field(kind: Nodetype, detail: Any) -> Any:
+    if kind is Nodetype.NAME:
+        return blank(detail)
+    if kind is Nodetype.BASE:
+        return "" if detail[0] == "string" else 0
+    return np.zeros(0, detail[0][1][0]) if detail[0][0] is Nodetype.BASE else []
+
+
+@cache
+def blank(name: str) -> Any:
+    """A message of zeros and empty fields, shared by all who ask. It may hold no fixed array."""
+    fields = known_types().fielddefs[name][1]
+    return _build(name, **{field: _blank_field(*description) for field, description in fields})
+
+
 MESSAGES = Messages(_build)
+# As with rclpy, a field that is not given is blank.
+WITH_DEFAULTS = Messages(lambda name, /, **fields: replace(blank(name), **fields))
 
 
 def serialised(message: Any) -> bytes:

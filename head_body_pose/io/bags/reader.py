@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from rosbags.typesys import TypesysError
 from rosbags.typesys.store import Typestore
 
 from head_body_pose.errors import InputError
-from head_body_pose.io.bags.definitions import types_for
+from head_body_pose.io.bags.definitions import as_ros2, serialised, types_for
 from head_body_pose.io.bags.records import Record, Topic
 from head_body_pose.io.bags.storage import Storage
+from head_body_pose.io.bags.upgrades import CHANGED, earlier_types, upgrade
 from head_body_pose.io.files.bag_files import bag_files, storage_suffix
 from head_body_pose.io.files.yaml_files import read_mapping
 from head_body_pose.io.messages.types import FOXGLOVE
@@ -96,18 +97,35 @@ class Bag:
 
     def messages(self, names: Collection[str]) -> Iterator[tuple[str, int, Any]]:
         """Topic, time of recording and message. One that cannot be read is None, and is named."""
-        for topic, time, data in self.records(names):
-            store, message = self.types_of(topic), None
-            try:
+        for record in self.records(names):
+            yield record.topic.name, record.time, self._unpacked(record)
+
+    def playable(self, names: Collection[str]) -> Iterator[Record]:
+        """The records on these topics, as today's ROS 2 nodes would publish them."""
+        for record in self.records(names):
+            if record.topic.type not in CHANGED:
+                yield as_ros2(record)
+            elif message := self._unpacked(record):
+                yield record._replace(data=serialised(message))
+
+    def _unpacked(self, record: Record) -> Any:
+        topic, message = record.topic, None
+        stores = [self.types_of(topic)]
+        if topic.type in CHANGED and not topic.definition:
+            stores.append(earlier_types())
+        for store in stores:
+            with suppress(SerdeError, KeyError, ValueError):
                 read = store.deserialize_ros1 if topic.ros1 else store.deserialize_cdr
-                message = read(data, topic.type)
-            except (SerdeError, KeyError, ValueError):
-                self._complain(f"a message on {topic.name} is damaged, or not a {topic.type}")
-            if topic.ros1 and hasattr(message, "K"):  # ROS 1's CameraInfo has capitals
-                vars(message).update({name.lower(): getattr(message, name) for name in "DKP"})
-            if message and topic.type == FOXGLOVE:
-                vars(message)["header"] = header_of(message)
-            yield topic.name, time, message
+                message = message or read(record.data, topic.type)
+        if message is None:
+            self._complain(f"a message on {topic.name} is damaged, or not a {topic.type}")
+        elif topic.type in CHANGED:
+            upgrade(message)
+        elif topic.type == FOXGLOVE:
+            vars(message)["header"] = header_of(message)
+        elif topic.ros1 and hasattr(message, "K"):  # ROS 1's CameraInfo has capitals
+            vars(message).update({name.lower(): getattr(message, name) for name in "DKP"})
+        return message
 
     def first(self, name: str) -> Any:
         """The topic's first sound message; None if it has none."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from secrets import token_hex
 from typing import Any, Final
 
+import numpy as np
 from rosbags.interfaces import (
     Qos,
     QosDurability,
@@ -21,12 +22,16 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from head_body_pose.attention.stage import Attention
 from head_body_pose.errors import InputError
-from head_body_pose.io.bags.definitions import MESSAGES, known_types, serialised
+from head_body_pose.geometry.transforms import matrix_of
+from head_body_pose.io.bags.definitions import MESSAGES, WITH_DEFAULTS, known_types, serialised
 from head_body_pose.io.bags.records import Record, Topic
 from head_body_pose.io.files.outputs import BAG, writing
-from head_body_pose.io.messages.inputs import nanoseconds_of
+from head_body_pose.io.messages.inputs import nanoseconds_of, pose_values
+from head_body_pose.io.messages.markers import Scene, frames_of, markers_of
+from head_body_pose.io.messages.people import world_placement
 from head_body_pose.io.messages.types import is_static_tf
 from head_body_pose.pipeline import Result
+from head_body_pose.rig.stage import RigResult
 
 STORAGES = {"": StoragePlugin.MCAP, ".mcap": StoragePlugin.MCAP, ".db3": StoragePlugin.SQLITE3}
 METADATA_VERSION: Final = 8  # the last that Humble reads
@@ -58,6 +63,27 @@ def result_records(result: Result) -> Iterator[Record]:
     messages = {"/head_boxes": heads, "/orientations": orientations, "/attention": attention}
     for topic, message in messages.items():
         yield record_of(topic, origin.nanoseconds, message)
+    camera = matrix_of(pose_values(orientations.camera.translation, orientations.camera.rotation))
+    scene = Scene(orientations, attention, result.frame.targets, origin.placement, camera[:3, 3])
+    yield from _scene_records(scene, {orientations.camera_frame: camera})
+
+
+def rig_records(people: Any, result: RigResult, cameras: Sequence[str]) -> Iterator[Record]:
+    """What the fusion node would publish, beginning from its People message."""
+    placement, time = world_placement(people.header.frame_id), nanoseconds_of(people)
+    attention = MESSAGES.attention(people, result.attention, placement)
+    yield from event_records(people, result.attention)
+    yield from (record_of("/people", time, people), record_of("/attention", time, attention))
+    scene = Scene(people, attention, result.room.targets, placement, result.room.robot)
+    poses = {cameras[view.camera]: view.pose.matrix for view in result.instant.views}
+    yield from _scene_records(scene, poses)
+
+
+def _scene_records(scene: Scene, cameras: dict[str, np.ndarray]) -> Iterator[Record]:
+    """Standard messages, which a viewer shows without our definitions."""
+    time = nanoseconds_of(scene.people)
+    yield record_of("/tf", time, frames_of(MESSAGES, scene, cameras))
+    yield record_of("/markers", time, markers_of(WITH_DEFAULTS, scene))
 
 
 def event_records(last: Any, attention: Attention) -> Iterator[Record]:

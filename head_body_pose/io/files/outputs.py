@@ -5,6 +5,7 @@ Each kind is told by its content, so the rule holds for files that were renamed 
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
@@ -21,6 +22,7 @@ from head_body_pose.io.files.results import (
     HALF_WIDTHS,
     HEAD_CORNERS,
     RIG_COLUMNS,
+    RIG_NUMBERS,
     SEQUENCE_COLUMNS,
     STILL_COLUMNS,
 )
@@ -33,7 +35,7 @@ _FORMATS = PICTURE_SUFFIXES | set(
         r"\S+",
         """.csv .tsv .xls .xlsx .ods .parquet .feather .h5 .hdf5 .mat .pkl .pickle .npy .npz .onnx
         .pt .json .jsonl .yaml .yml .toml .xml .htm .html .md .pdf .doc .docx .svg .gif .mp4 .m4v
-        .avi .mov .mkv .webm .bag .mcap .db .db3 .sqlite .sqlite3 .zip .tar .gz .zst .zstd""",
+        .avi .mov .mkv .webm .bag .mcap .db .db3 .sqlite .sqlite3 .zip .tar .gz .zst .zstd .eaf""",
     )
 )
 
@@ -94,11 +96,31 @@ def _header(path: Path) -> set[str]:
 
 def _is_table(columns: list[str], path: Path) -> bool:
     """An earlier release may have had fewer columns. One that we never had is someone's work."""
+    if ",".join(columns).encode().startswith(_start(path)) and b"head_x1" in _start(path):
+        return True  # a full disk cut our header short
     return {columns[0], *HEAD_CORNERS, *HALF_WIDTHS, "p_camera"} <= _header(path) <= set(columns)
 
 
 def _is_results(path: Path) -> bool:
-    return _is_table(SEQUENCE_COLUMNS, path) or _header(path) == set(RIG_COLUMNS)
+    of_rig = {*RIG_NUMBERS, "cameras", "p_camera"} <= _header(path) <= set(RIG_COLUMNS)
+    return of_rig or _is_table(SEQUENCE_COLUMNS, path)
+
+
+def _is_looks(path: Path) -> bool:
+    """People code their own looks into such files, so only one that is as we wrote it counts."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return bool(json.loads(record_path(path).read_bytes())["sha256"] == digest(path))
+    return False
+
+
+def record_path(output: Path) -> Path:
+    """Where `run` records how it made this output."""
+    return output.parent / f"{output.name}.settings.json"
+
+
+def digest(path: Path) -> str:
+    """The file's SHA-256."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _is_json(keys: set[str], path: Path) -> bool:
@@ -133,7 +155,9 @@ def _holds_models(path: Path) -> bool:
 
 RESULTS = OutputKind("results", (".csv",), _is_results)
 STILLS = OutputKind("results of stills", (".csv",), partial(_is_table, STILL_COLUMNS))
+LOOKS = OutputKind("looks", (".csv", ".eaf"), _is_looks)
 SETTINGS = OutputKind("settings", (".json",), partial(_is_json, {"settings", "models_sha256"}))
+LOOKS_RECORD = OutputKind("a record of looks", (".json",), partial(_is_json, {"sha256"}))
 SCORES = OutputKind("scores", (".json",), partial(_is_json, {"notes", "runs"}), any_name=True)
 REPORT = OutputKind("a report", (".html",), _is_report)
 OVERLAY = OutputKind("an overlay", (".mp4",), _is_overlay)

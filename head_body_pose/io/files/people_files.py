@@ -49,9 +49,9 @@ def frame_number(row: Row) -> int:
     return int(frame)
 
 
-def track_id(row: Row) -> str:
+def track_id(row: Row, column: str = "id") -> str:
     """A whole number is the same id however it is spelt, and MOTChallenge's -1 is no id."""
-    name = from_text(row.text("id"))
+    name = from_text(row.text(column))
     if re.fullmatch(r"-?\d+[.,]0+|-?\d\.\d{6,}e\+\d\d", name):
         name = f"{float(name.replace(',', '.')):.0f}"
     return "" if name == "-1" else name

@@ -49,3 +49,13 @@ def decode_pixels(data: bytes, name: str, flags: int = cv2.IMREAD_UNCHANGED) -> 
     if image is None:
         raise InputError(f"{name}: not a picture, or a damaged one")
     return np.asarray(image)
+
+
+def pictures_below(folder: Path) -> list[Path]:
+    """In the folder and its subfolders, by name. Hidden files are a file manager's own."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in PICTURE_SUFFIXES
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )

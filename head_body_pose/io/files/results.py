@@ -15,6 +15,7 @@ from head_body_pose.io.files.tables import as_text
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
 from head_body_pose.pipeline import Result
 from head_body_pose.rig.stage import RigResult
+from head_body_pose.world import Gaze
 
 HEAD_CORNERS = [f"head_{corner}" for corner in CORNERS]
 HALF_WIDTHS = [f"{angle}_90" for angle in ANGLES]
@@ -24,10 +25,20 @@ _ESTIMATES = [*HEAD_CORNERS, *ANGLES, *HALF_WIDTHS, *HEADINGS, *POSITION, *BASEL
 NUMBERS = [*CORNERS, *_ESTIMATES, "p_camera"]
 WORLD = ["world_x", "world_y", "world_z"]
 HEADING_WIDTHS = [f"{heading}_90" for heading in HEADINGS]
-SEQUENCE_COLUMNS = ["frame", "stamp", "id", *NUMBERS, "focus", "group", *WORLD]
+GAZE = ["gaze_yaw", "gaze_pitch", "gaze_yaw_90", "gaze_pitch_90"]
+RIG_GAZE = [name.replace("yaw", "heading") for name in GAZE]
 RIG_NUMBERS = [*WORLD, *HEADINGS, *HEADING_WIDTHS]
+# New columns go at the end, for readers that count them.
+ENGAGEMENT = ["engagement", "partner"]
+SEQUENCE_COLUMNS = ["frame", "stamp", "id", *NUMBERS, "focus", "group", *WORLD, *GAZE, *ENGAGEMENT]
 RIG_COLUMNS = ["frame", "stamp", "id", *RIG_NUMBERS, "cameras", "p_camera", "focus", "group"]
-STILL_COLUMNS = ["image", *NUMBERS]
+RIG_COLUMNS += [*RIG_GAZE, *ENGAGEMENT]
+STILL_COLUMNS = ["image", *NUMBERS, "id", "focus", "group", *GAZE, *ENGAGEMENT]
+
+
+def _gaze_values(gaze: Gaze | None) -> list[float]:
+    angles = [gaze.yaw, gaze.pitch, *gaze.half_widths] if gaze else [math.nan] * len(GAZE)
+    return list(map(math.degrees, angles))
 
 
 def values_of(person: Orientation, camera: CameraPose, has_headings: bool) -> dict[str, float]:
@@ -37,7 +48,8 @@ def values_of(person: Orientation, camera: CameraPose, has_headings: bool) -> di
     position = (person.head_position - camera.position) @ camera.world_from_camera
     position *= math.nan if math.isnan(person.head_heading) else 1
     values = [*person.head.box.tolist(), *angles, *position.tolist()]
-    return dict(zip(_ESTIMATES, values + np.degrees(person.baselines).tolist()))
+    values += np.degrees(person.baselines).tolist() + _gaze_values(person.gaze)
+    return dict(zip(_ESTIMATES + GAZE, values))
 
 
 def result_rows(result: Result) -> Iterator[dict[str, str]]:
@@ -66,6 +78,8 @@ def rig_rows(result: RigResult) -> Iterator[dict[str, str]]:
         name, cameras = people.identities[row].id, " ".join(result.fused.cameras[row])
         cells = {"frame": str(result.number or ""), "stamp": f"{stamp:.6f}", "id": name}
         cells |= _number_cells(dict(zip(RIG_NUMBERS, values))) | {"cameras": cameras}
+        gaze = people.gazes.get(row)
+        cells |= _number_cells(dict(zip(RIG_GAZE, _gaze_values(gaze and gaze.in_world()))))
         cells |= _attention_cells(result.attention, row, name)
         yield cells | ({"p_camera": ""} if math.isnan(result.room.robot[0]) else {})
 
@@ -74,6 +88,8 @@ def _attention_cells(attention: Attention, row: int, name: str) -> dict[str, str
     group = next((str(at) for at, one in enumerate(attention.groups, 1) if name in one.people), "")
     chance = attention.probabilities[row, 0]
     cells = {"focus": as_text(attention.foci[row]), "group": group}
+    cells |= _number_cells({"engagement": attention.engagements[row]})
+    cells["partner"] = "1" if name and name == attention.partner else ""
     return cells if math.isnan(chance) else cells | {"p_camera": f"{chance:.4f}"}
 
 

@@ -14,8 +14,9 @@ from head_body_pose.errors import InputError
 SEPARATORS = ",;\t| "
 PREAMBLE_LINES = 30
 FEWEST_CELLS = 6  # of a row without a header: a frame, an id and a box
+MOST_NAMED = 4  # choices of columns that a message lists
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_KNOWN_COLUMN = re.compile(r"x1?|(bb_)?left|(body|head)_(yaw|pitch|roll|heading)")
+_KNOWN_COLUMN = re.compile(r"x1?|(bb_)?left|(body|head)_(yaw|pitch|roll|heading)|focus|target|name")
 
 
 def read_text(path: Path) -> str:
@@ -98,8 +99,9 @@ def read_table(
             if header_of and (implied := header_of(cells)):
                 names = implied + [""] * (len(cells) - len(implied))
                 return _rows(path, lines, start, separator, names, FEWEST_CELLS)
-    wanted = " or ".join(", ".join(columns) for columns in choices)
-    raise InputError(f"{path}: found no table with the columns {wanted}, and a box or an angle")
+    wanted = " or ".join(", ".join(columns) for columns in choices[:MOST_NAMED])
+    further = "" if any(map(_KNOWN_COLUMN.fullmatch, choices[0])) else ", and a box or an angle"
+    raise InputError(f"{path}: found no table with the columns {wanted}{further}")
 
 
 def _split(lines: list[str], separator: str) -> csv._reader:  # type: ignore[name-defined]

@@ -16,6 +16,7 @@ from head_body_pose.io.messages.inputs import box_of, pose_values, vector_of
 from head_body_pose.io.messages.placement import LOST_SIGMA, Placement
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
 from head_body_pose.tracks import HeadBox, Track
+from head_body_pose.world import Gaze
 
 # Metres that a guess at the robot's motion adds at the least, even to results in a frame that rides
 # on the robot. It lets a reader tell that people may only seem to move.
@@ -85,4 +86,15 @@ def _person(person: Any, world_from_frame: np.ndarray, added: float) -> Orientat
         head_position=world_from_frame[:3] @ [*vector_of(person.head_position), 1],
         position_covariance=turn @ covariance @ turn.T,
         position_source=Source(person.position_source),
+        gaze=_gaze(person, turn) if person.gaze_weight > 0 else None,
     )
+
+
+def _gaze(person: Any, world_from_frame: np.ndarray) -> Gaze:
+    direction, yaw, pitch = vector_of(person.gaze_direction), person.gaze_yaw, person.gaze_pitch
+    widths = yaw.half_width_90, pitch.half_width_90
+    if not (abs(math.hypot(*direction) - 1) < 0.01 and min(widths) > 0 and person.gaze_weight <= 1):
+        raise InputError(
+            f"the gaze of {person.id!r} is not a direction with intervals and a weight"
+        )
+    return Gaze(world_from_frame @ direction, yaw.value, pitch.value, widths, person.gaze_weight)

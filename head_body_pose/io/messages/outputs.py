@@ -19,6 +19,7 @@ from head_body_pose.io.messages.placement import Placement
 from head_body_pose.orientation.world import ANGLES, BASELINES, Orientation
 from head_body_pose.pipeline import Result
 from head_body_pose.tracks import HeadBox, Track
+from head_body_pose.world import Gaze
 
 LEAST_PROBABILITY = 0.01
 Builder = Callable[..., Any]  # a message from its type, such as `std_msgs/msg/Header`, and fields
@@ -172,11 +173,22 @@ class Messages:
             **{
                 name: self.angle(value, math.pi) for name, value in zip(BASELINES, person.baselines)
             },
+            **self.gaze_fields(person.gaze, turn),
         )
+
+    def gaze_fields(self, gaze: Gaze | None, frame_from_world: np.ndarray) -> dict[str, Any]:
+        """Those of an Orientation. `frame_from_world` is a 3x3 rotation."""
+        yaw, pitch, *widths = (gaze.yaw, gaze.pitch, *gaze.half_widths) if gaze else [math.nan] * 4
+        direction = frame_from_world @ gaze.direction if gaze else None
+        return {
+            "gaze_weight": gaze.weight if gaze else 0.0,
+            "gaze_direction": self.geometry("Vector3", direction),
+            "gaze_yaw": self.angle(yaw, widths[0]),
+            "gaze_pitch": self.angle(pitch, widths[1]),
+        }
 
     def attention(self, orientations: Any, attention: Attention, placement: Placement) -> Any:
         """An Attention, with the header and the people of its `orientations` message."""
-        rows = zip(attention.probabilities, attention.foci, attention.dwells)
         groups = [
             self._own(
                 "Group",
@@ -190,18 +202,19 @@ class Messages:
             "Attention",
             header=self.header_like(orientations),
             people=[
-                self._person_attention(person.id, attention.targets, *row)
-                for person, row in zip(orientations.people, rows)
+                self._person_attention(person.id, attention, row)
+                for row, person in enumerate(orientations.people)
             ],
             relations=[
                 self._relation(one, attention.stamp - one.since) for one in attention.relations
             ],
             groups=groups,
+            partner=attention.partner,
         )
 
-    def _person_attention(
-        self, name: str, targets: list[str], chances: np.ndarray, focus: str, dwell: float
-    ) -> Any:
+    def _person_attention(self, name: str, attention: Attention, row: int) -> Any:
+        targets, chances = attention.targets, attention.probabilities[row]
+        level = int(attention.levels[row])
         likely = [
             self._own(
                 "TargetProbability", target=targets[column], probability=float(chances[column])
@@ -215,8 +228,10 @@ class Messages:
             valid=valid,
             p_camera=float(chances[0]) if valid else 0.0,
             probabilities=likely,
-            focus=focus,
-            dwell=float(dwell),
+            focus=attention.foci[row],
+            dwell=float(attention.dwells[row]),
+            engagement=float(attention.engagements[row]) if level else 0.0,
+            engagement_level=level,
         )
 
     def _relation(self, relation: Relation, duration: float) -> Any:
@@ -226,6 +241,7 @@ class Messages:
             people=list(relation.people),
             target=relation.target,
             duration=float(duration),
+            probability=float(relation.probability),
         )
 
     def events(self, orientations: Any, attention: Attention) -> list[Any]:

@@ -64,6 +64,9 @@ def people_message(messages: Messages, result: RigResult, world_frame: str) -> A
             ("body_heading", "head_heading", "head_pitch"),
             WIDTH_PER_SIGMA * sigmas[row],
         )
+        gaze = people.gazes.get(row)
+        eyes = messages.gaze_fields(gaze and gaze.in_world(), np.eye(3))
+        eyes["gaze_heading"] = eyes.pop("gaze_yaw")
         return messages.build(
             "head_body_pose_msgs/msg/Person",
             id=people.identities[row].id,
@@ -79,6 +82,7 @@ def people_message(messages: Messages, result: RigResult, world_frame: str) -> A
                 quaternion_of(people.world_from_head[row] if head else np.eye(3))
             ),
             **dict(zip(names, map(messages.angle, angles[row], widths.tolist()))),
+            **eyes,
         )
 
     return messages.build(

@@ -4,6 +4,8 @@ import posixpath
 import re
 
 IDS, GAZE = "hri_msgs/msg/IdsList", "hri_msgs/msg/Gaze"
+MATCH, ENGAGEMENT = "hri_msgs/msg/IdsMatch", "hri_msgs/msg/EngagementLevel"
+MARKERS = "visualization_msgs/msg/MarkerArray"
 REGION = "hri_msgs/msg/NormalizedRegionOfInterest2D"
 TF, OLD_TF = "tf2_msgs/msg/TFMessage", "tf/msg/tfMessage"
 
@@ -18,6 +20,8 @@ TRANSPORTS = {
     "ffmpeg": FFMPEG,
     "foxglove": FOXGLOVE,
 }
+
+VIDEO_EPOCH = 1000 * 10**9  # of a video's first frame in messages, where zero means no stamp
 
 IMAGES = (RAW, COMPRESSED, FFMPEG, FOXGLOVE)
 DEPTHS = (RAW, COMPRESSED)

@@ -14,7 +14,7 @@ from head_body_pose.geometry.crops import Patch
 from head_body_pose.training import sources
 from head_body_pose.training.corpus import FACE_SIDE, MESH_SIZE
 from head_body_pose.training.examples import VALIDATION_EVERY, Examples, read_image
-from head_body_pose.training.eyes.labels import eye_labels
+from head_body_pose.training.eyes.labels import CORNER_DEPTH, EYE_RADIUS, STRIP_DROP, eye_labels
 from head_body_pose.training.eyes.networks import Locator, Reader
 from head_body_pose.training.networks.batches import Batch
 from head_body_pose.training.teaching import Teaching
@@ -25,6 +25,9 @@ PORTRAIT = FACE_SIDE * np.array([0.5, 0.45, 1.1])  # the square in which Face Me
 HEAD_KEPT, HEAD_REACH = (72, 72), 1.5
 STRIP_KEPT, STRIP_REACH = (128, 80), np.array([1.25, 1.5625])
 FEWEST_PIXELS = 22  # between the eyes, for Face Mesh to see the irises
+# Of the reader's samples that face it, how many get slid irises; by how much, in sines of the gaze;
+# and how far around each iris the picture slides, in eye distances.
+SLID_SHARE, SLIDE_SIGMAS, SLIDE_REACH = 0.45, (0.16, 0.1), (0.18, 0.13)
 WILD_SHARE = (
     0.5  # of the locator's samples: a portrait is cut so close that its edges tell too much
 )
@@ -130,6 +133,24 @@ def _spoilt(crops: np.ndarray, sharpness: np.ndarray, rng: np.random.Generator) 
     return (mixed * (0.3 + gains) + 5 * noise**2 * grain).clamp(0, 255).view(crops.shape)
 
 
+def _slid(strip: np.ndarray, directions: np.ndarray, turn: np.ndarray) -> np.ndarray:
+    """A kept strip whose irises have slid as if the gaze's sines had changed by `turn`.
+
+    Face Mesh's irises are noisy and lean to the eyes' middles, while this change is exact.
+    """
+    gaze, nose = directions * (1, -1)
+    pixels = STRIP_KEPT / (STRIP_REACH * Reader.span)
+    shift = EYE_RADIUS * turn * (1, -1)
+    centre = EYE_RADIUS * gaze - CORNER_DEPTH * nose * (1, 0) + shift / 2 - (0, STRIP_DROP + 0.02)
+    columns, rows = (np.arange(side, dtype=np.float32) for side in STRIP_KEPT)
+    x = (columns + 0.5 - STRIP_KEPT[0] / 2) / pixels[0] - centre[0]
+    y = (rows + 0.5 - STRIP_KEPT[1] / 2) / pixels[1] - centre[1]
+    across = np.abs(x) - np.sqrt(1 - nose[0] ** 2) / 2
+    near = np.outer(np.exp(-((y / SLIDE_REACH[1]) ** 4)), np.exp(-((across / SLIDE_REACH[0]) ** 4)))
+    maps = columns - shift[0] * pixels[0] * near, rows[:, None] - shift[1] * pixels[1] * near
+    return np.asarray(cv2.remap(strip, *(one.astype(np.float32) for one in maps), cv2.INTER_LINEAR))
+
+
 def _cut(kept: np.ndarray, patches: Patch, reach: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """`patches` are about the centres of the kept pictures, which span `reach` of their units."""
     extent = np.array(kept.shape[2:0:-1])
@@ -143,14 +164,13 @@ class LocatorBatches:
     """Heads in boxes that are a little off."""
 
     faces: Faces
-    validation: bool = False
 
     def draw(self, rng: np.random.Generator, size: int) -> Batch:
         """That many random samples."""
         faces = self.faces
-        pool = (faces.held_out == self.validation) & faces.wild
+        pool = ~faces.held_out & faces.wild
         wild = rng.choice(np.flatnonzero(pool), round(WILD_SHARE * size))
-        pool = (faces.held_out == self.validation) & ~faces.wild
+        pool = ~faces.held_out & ~faces.wild
         rows = np.append(wild, rng.choice(np.flatnonzero(pool), size - len(wild)))
         patches, mirrors = _jitter(rng, size, shift=0.05, zoom=0.1, roll=0.25)
         patches = patches.grown(Locator.margin)
@@ -168,19 +188,26 @@ class ReaderBatches:
     """Strips that are a little off, as the locator's are."""
 
     faces: Faces
-    validation: bool = False
+    slid: bool
 
     def draw(self, rng: np.random.Generator, size: int) -> Batch:
         """That many random samples."""
         faces = self.faces
-        pool = (faces.held_out == self.validation) & (faces.pixels > FEWEST_PIXELS)
+        pool = ~faces.held_out & (faces.pixels > FEWEST_PIXELS)
         rows = rng.choice(np.flatnonzero(pool), size)
-        turns, _ = _jitter(rng, size, shift=0.05, zoom=0.06, roll=0.05)
+        turns, _ = _jitter(rng, size, shift=0.05, zoom=0.06, roll=0.08)
         patches = Patch(turns.centre, turns.axes * Reader.span)
-        crops = _cut(faces.strips[rows], patches, STRIP_REACH * Reader.span, Reader.size)
+        strips, directions = faces.strips[rows], faces.directions[rows]
+        for row in np.flatnonzero(
+            rng.random(size) < SLID_SHARE * self.slid * (np.abs(directions).max((1, 2)) < 0.5)
+        ):
+            turn = rng.normal(0, SLIDE_SIGMAS).clip(-0.3, 0.3)
+            strips[row] = _slid(strips[row], directions[row], turn)
+            directions[row, 0] += turn
+        crops = _cut(strips, patches, STRIP_REACH * Reader.span, Reader.size)
         # Directions have y up, and pictures down.
         unturned = turns.axes / np.sqrt(np.abs(np.linalg.det(turns.axes)))[:, None, None]
-        directions = (faces.directions[rows] * (1, -1)) @ unturned * (1, -1)
+        directions = (directions * (1, -1)) @ unturned * (1, -1)
         return {
             "crop": _spoilt(crops, np.exp(rng.uniform(-1.2, 0.5, size)), rng),
             "directions": torch.from_numpy(directions).float(),
