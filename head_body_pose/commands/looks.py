@@ -22,11 +22,13 @@ class LooksFile:
         self._path, self._names = arguments.looks, read_names(arguments.names)
         is_video = source.suffix.lower() in VIDEO_SUFFIXES
         self._video = arguments.video or (source if is_video else None)
-        self._looks, self._first_stamp = list[Look](), list[float]()
+        self._looks: list[Look] = []
+        self._first_stamp: float | None = None
 
     def add(self, attention: Attention) -> None:
         """Take in one frame's events."""
-        self._first_stamp = self._first_stamp or [attention.stamp]
+        if self._first_stamp is None:
+            self._first_stamp = attention.stamp
         if self._path:
             self._looks += [
                 Look.of(one, self._names) for one in attention.events if not one.started
@@ -34,10 +36,10 @@ class LooksFile:
 
     def close(self, last: Attention) -> None:
         """With the `last` stops. A run that could not start spares an earlier file."""
-        if not (self._path and self._first_stamp):
+        path, looks, first_stamp = self._path, self._looks, self._first_stamp
+        if not path or first_stamp is None:
             return
         self.add(last)
-        path, looks, (first_stamp,) = self._path, self._looks, self._first_stamp
         replace_text(
             path, as_elan(looks, first_stamp, self._video) if is_elan(path) else as_table(looks)
         )

@@ -81,6 +81,7 @@ def _run(arguments: Namespace, path: Path, out: Path) -> None:
             return
         pipeline = Pipeline(settings_from(arguments, Settings))
         _prepare_scene(pipeline, arguments)
+        # The bag and the looks both need the last stops, which the pipeline gives only once.
         looks, stop = LooksFile(arguments, path), cache(pipeline.stop)
         stack.callback(lambda: looks.close(stop()))
         write = _writer(out, stop, stack)

@@ -166,3 +166,10 @@ def test_the_overlay_leaves_a_near_face_clear_and_shows_its_roll_and_eyes(pipeli
         {"angles": found.angles + np.array([0, 0, 0, 0.4])},
     ):
         assert (overlay.draw(replace(result, people=[replace(found, **change)])) != drawn).any()
+
+
+def test_a_photograph_alone_shows_a_conversation(pipeline, test_sets):
+    _, image = cv2.VideoCapture(str(test_sets.parent / "cases/face_to_face/video.mp4")).read()
+    attention = pipeline.still(image).attention
+    assert attention.foci == ["person:person_2", "person:person_1"]
+    assert [one.people for one in attention.groups] == [("person_1", "person_2")]

@@ -20,6 +20,7 @@ from head_body_pose.io.bags.reader import Bag
 from head_body_pose.io.files.look_files import Look, as_elan, read_coded
 from head_body_pose.io.messages.inputs import vector_of
 from head_body_pose.io.messages.placement import add_transforms
+from test.rig.making import write_rig
 
 RUN = ["run", "frames", "--fps=4", "--tracks=tracks.txt"]
 FOCI = {"p1": "rrbbbe", "p2": "raaare"}  # a letter a second
@@ -193,3 +194,17 @@ def test_a_bag_has_the_markers_and_frames_that_a_viewer_needs(footage):
     head = tree.lookup(markers[-1].header.frame_id, "head_b", 0)
     np.testing.assert_allclose(head[:3, 3], vector_of(person.head_position))
     np.testing.assert_allclose(tree.lookup("camera", "level", 0)[:3, 2], [0, -1, 0], atol=1e-9)
+
+
+def test_a_rig_gives_looks_and_a_bag_with_its_cameras_frames(portrait):
+    write_rig(Path.cwd(), portrait, 2)
+    Path("targets.yaml").write_text("door: {position: [0, 0, 1]}")
+    options = ["--out=rig.mcap", "--looks=rig.eaf", "--targets=targets.yaml"]
+    assert main(["run", "rig.yaml", *options]) == 0
+    with closing(Bag(Path("rig.mcap"), pytest.fail)) as bag:
+        last = {topic: one for topic, _, one in bag.messages(["/tf", "/markers", "/people"])}
+        starts = sum(one.started for _, _, one in bag.messages(["/attention_events"]))
+    heads = {f"head_{one.id}" for one in last["/people"].people}
+    assert {one.child_frame_id for one in last["/tf"].transforms} == {"c0", "c1"} | heads
+    assert {"heads", "targets"} < {one.ns for one in last["/markers"].markers}
+    assert len(pympi.Elan.Eaf("rig.eaf").annotations) == starts

@@ -14,7 +14,7 @@ from head_body_pose.geometry.transforms import matrix_of
 from head_body_pose.io.messages import types
 from head_body_pose.io.messages.inputs import nanoseconds_of, pose_values, vector_of
 from head_body_pose.io.messages.outputs import Messages
-from head_body_pose.io.messages.placement import Placement
+from head_body_pose.io.messages.placement import UPRIGHT, Placement
 
 LIFETIME = 1  # second, so that nothing stays when the camera stops
 ARROW, SPHERE, CYLINDER, LINE_LIST, TEXT, DELETE_ALL = 0, 2, 3, 5, 9, 3  # Marker's constants
@@ -105,7 +105,7 @@ def frames_of(messages: Messages, scene: Scene, cameras: Mapping[str, np.ndarray
     Where that frame does not have z up, `level` does, so that a viewer can show people upright.
     """
     placement, children = scene.placement, dict(cameras)
-    if not placement.has_headings:
+    if placement.frame_from_world[2, 2] < UPRIGHT:
         children[LEVEL_FRAME] = placement.frame_from_world
     for one in scene.people.people:
         if one.head_valid:
