@@ -42,16 +42,13 @@ def train_student(teaching: Teaching, out: Path, heads: bool) -> None:
     write_student(network, batches, out, seed)
 
 
-@torch.no_grad()
 def write_student(
     network: BodyNetwork | HeadNetwork, batches: Batches, out: Path, seed: int
 ) -> None:
     """With eight bits, whose ranges are set on typical crops."""
     path = export(network, out / "network")
-    crops = batches.draw(np.random.default_rng(seed), 272)["crop"]
-    # A rare crop drives a channel a hundred times further than the rest, and must not set a range.
-    typical = network(crops)["hidden"].norm(dim=1).argsort()[:256].sort().values
-    quantise(path, np.split(crops[typical].byte().numpy(), 16))
+    crops = batches.draw(np.random.default_rng(seed), 256)["crop"].byte().numpy()
+    quantise(path, np.split(crops, 16))
 
 
 def train_person_detector(teaching: Teaching, out: Path) -> None:

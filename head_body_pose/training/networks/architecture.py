@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 import timm
 import torch
@@ -20,6 +22,9 @@ BODY_MARGIN = 1.1  # a crop's size, in sizes of the person's box
 HEAD_SIZE_UNIT = 0.2  # of a body crop's height
 # Added to the outputs, so that an untrained network expects someone there and an error of 13°.
 PRESENT_BIAS, ERROR_BIAS = 3.0, -1.5
+# Of a depthwise filter's output. A channel that seldom fires has almost none, and normalising by
+# that would multiply it by hundreds in the one crop where it does.
+LEAST_VARIANCE = 0.01
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 Outputs = dict[str, torch.Tensor]
 
@@ -51,6 +56,10 @@ def backbone(pretrained: bool) -> tuple[nn.Module, nn.Module]:
                 # On a CPU, the gradients of the few wide filters would take a sixth of the time.
                 child.requires_grad_(child.kernel_size[0] < 5 or DEVICE != "cpu")
                 setattr(module, name, _FullPrecision(child))
+    layers = [one for one in model.modules() if isinstance(one, nn.Conv2d | nn.BatchNorm2d)]
+    for convolution, norm in pairwise(layers):
+        if getattr(convolution, "groups", 1) > 1:
+            norm.eps = LEAST_VARIANCE
     # The stem learns little and is the dearest layer to train. It is turned to take BGR.
     stem = nn.Sequential(model.conv_stem, model.bn1, nn.ReLU(inplace=True)).requires_grad_(False)
     model.conv_stem.weight.copy_(model.conv_stem.weight.flip(1))
