@@ -2,51 +2,52 @@
 # and launch with config:=COPY.
 /**:
   ros__parameters:
-    # network (learned features) or hog (the papers' form, which errs far more).
+    # network (learned features), or hog (the papers' features, which are far less accurate).
     features: network
     # A folder made by `head-body-pose train`; empty for the package's own models.
     models: ""
-    # Threads for the networks. One uses the least CPU time.
+    # Threads for the networks. A single thread uses the least CPU time.
     threads: 1
-    # ONNX Runtime's execution provider, such as CUDA or OpenVINO.
+    # ONNX Runtime's execution provider, such as CUDA or OpenVINO:GPU (see docs/install.md).
     provider: CPU
     # False waits for a lifecycle manager to configure and activate the node.
     autostart: true
 
-    # Where people come from: the tracks `topic`, or our `own` tracker. With auto it is the topic,
-    # if that is remapped or has had a publisher.
+    # The source of people's boxes: `topic` reads the tracks topic, and `own` uses the built-in
+    # tracker. `auto` reads the topic if it is remapped or has had a publisher.
     tracker: auto
-    # Seconds between runs of our person detector. Boxes are moved on in between.
+    # Shortest time between runs of the built-in detector, in seconds. Boxes are extrapolated between.
     detect_every: 0.1
+    # Seconds between estimates of a moving person's angles. 0 estimates them in every frame.
     look_every: 0.1
 
-    # Degrees across the image's longer side, assumed until a CameraInfo arrives.
+    # Field of view along the image's longer side, in degrees. Used only without a calibration.
     field_of_view: 65.0
-    # True for rectified images whose topic has no `rect` in its name: CameraInfo's p then applies.
+    # True for rectified images, to use CameraInfo's p. Automatic if the topic's name has `rect`.
     rectified: false
-    # Degrees clockwise that would turn the images upright, where neither TF nor camera_pose says so.
+    # Degrees clockwise that would turn the images upright, in addition to the roll in TF or camera_pose.
     rotation: 0
     # Which classes of a vision_msgs or yolo_msgs detector are people.
     person_classes: "person,0"
 
-    # A frame that stands still, with z up and the floor at z = 0. The camera's pose in it tells
-    # which way is up, and takes the robot's motion out of the walking direction.
+    # A fixed frame, with z up and the floor at z = 0. The camera's pose in it gives the up
+    # direction, and is used to remove the robot's motion from the walking direction.
     world_frame: odom
     # The frame of the results; empty for world_frame. Without TF, they are in the camera's frame.
     target_frame: ""
     # A file with a fixed camera's pose in world_frame (see docs/commands.md), in place of TF.
     camera_pose: ""
 
-    # Seconds that the head tracker looks ahead. Results come this much later.
+    # Seconds of later frames that the head tracker may use. Results are delayed by this time.
     head_lag: 0.0
 
-    # Coupled adaptation, to the last `window` seconds of each track, to the scene, or to both.
+    # Adapt the yaw estimates to the last `window` seconds of each `track`, to the `scene`, or to `both`.
     adapt: true
     adapt_to: both
     window: 8.0
     # A file from the save_adaptation service to start from.
     adaptation: ""
-    # False hides the walking direction from everything.
+    # False ignores the walking direction in all stages.
     velocity: true
     # The weights of Chen & Odobez's terms: alpha, beta and gamma.
     manifold_weight: 1.0
@@ -55,7 +56,7 @@
 
     # A file of things that people may attend to, such as config/targets.yaml.
     targets: ""
-    # Read the eyes of near faces, and let attention use them.
+    # Estimate the gaze of near faces, and use it for attention.
     eyes: true
     # Seconds for which a new focus of attention must last before it counts.
     dwell: 0.2
@@ -63,5 +64,5 @@
     calibration: ""
     # The rig file, for the fusion node.
     rig: ""
-    # Publish ROS4HRI's ids, regions, frames and gazes. They collide with its own detectors'.
+    # Publish ROS4HRI's topics and frames too. They conflict with ROS4HRI's own detectors.
     ros4hri: false
