@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from head_body_pose.adaptation.control import SceneControl
 from head_body_pose.adaptation.stage import adapt_whole_tracks, adapts_to
+from head_body_pose.attention.engagement import Level
 from head_body_pose.attention.stage import Attention, AttentionStage
 from head_body_pose.clock import ROUNDING, Clock, Tick
 from head_body_pose.frames import Frame, check_frame
@@ -204,5 +205,10 @@ class Pipeline:
         )
         attention = stage.update(world, frame.targets, self._settings.dwell)
         heads = [person.head for person in orientations]
+        if stage is self._attention:
+            levels = zip(heads, attention.levels)
+            self.perception.looks.engaged = {
+                head.track.id for head, level in levels if level is Level.ENGAGED
+            }
         problems = tick.problem, self._screening.upright.problem
         return Result(frame, view.lens, orientations, attention, view.skipped, heads, *problems)

@@ -37,7 +37,7 @@ class Screening:
         self, view: View, tracked: Tracked, settings: Settings, given: bool
     ) -> Sequence[str]:
         """Why each of the view's people is left out, if any is. Tracks are `given`, or ours."""
-        if not self.upright.is_settled and len(tracked.looked) == len(view.tracks):
+        if not self.upright.is_settled:
             look = partial(self._look, tracked, settings, given)
             self.upright.update(tracked.tick.time, view, self._uprightness(view, tracked), look)
         self._has_depth |= view.frame.depth is not None
@@ -59,7 +59,8 @@ class Screening:
         if tracked.bodies is None:
             return np.zeros(0)
         sigmas = self._perception.predictors.body.read(tracked.bodies).half_widths / WIDTH_PER_SIGMA
-        return uprightness(view, tracked.head_boxes(), tracked.bodies, sigmas)
+        heads, people = tracked.head_boxes(), view.patches[np.array(tracked.looked)]
+        return uprightness(people, [heads[row] for row in tracked.looked], tracked.bodies, sigmas)
 
     def _look(self, tracked: Tracked, settings: Settings, given: bool, frame: Frame) -> Scores:
         afresh = copy(self._perception)

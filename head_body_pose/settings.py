@@ -78,7 +78,9 @@ class Settings(Checked):
         live=True,
         choices=("both", "track", "scene"),
     )
-    velocity: bool = setting(True, "Take the walking direction as a hint of the body's.", live=True)
+    velocity: bool = setting(
+        True, "Use the walking direction to estimate the body's yaw.", live=True
+    )
     window: float = setting(
         8.0, "Seconds of a track that its adaptation learns from.", live=True, limits=(0.5, 60.0)
     )
@@ -101,7 +103,9 @@ class InputSettings(Checked):
     """How a camera's topics, live or in a bag, are to be read."""
 
     rectified: bool = setting(
-        False, "The images are rectified, though no `rect` in their topic says so.", live=True
+        False,
+        "The images are rectified. This is assumed if their topic contains `rect`.",
+        live=True,
     )
     rotation: int = setting(
         0,

@@ -43,7 +43,8 @@ def test_work_is_put_off_until_frames_fit_their_time_and_no_longer():
     load, factors = Load(), []
     for frame in range(300):
         load.arrived(frame / 30)
-        load.took(0.01 + (0.04 if frame < 150 else 0.01) / load.factor)
+        seconds = 0.01 + (0.04 if frame < 150 else 0.01) / load.factor
+        load.took(seconds, is_behind=seconds > 0.03)
         factors.append(load.factor)
     assert max(0.01 + 0.04 / factor for factor in factors[20:150]) < 1 / 30
     assert max(factors) < 2.5

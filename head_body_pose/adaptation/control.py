@@ -56,7 +56,5 @@ class SceneControl:
 
     def _enabled_scene(self) -> SceneAdaptation:
         if not self.enabled:
-            raise InputError(
-                "the scene is not being adapted to; see the settings adapt and adapt_to"
-            )
+            raise InputError("adaptation to the scene is off; see the settings adapt and adapt_to")
         return self._scene

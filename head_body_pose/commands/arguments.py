@@ -123,7 +123,7 @@ def _add_truth(parser: ArgumentParser) -> None:
         "--match",
         choices=("auto", "id", "box", "position", "floor"),
         default="auto",
-        help="how results meet the truth; auto tries floor, box, position and id, in that order",
+        help="how people are matched to the ground truth; auto tries floor, box, position and id, in that order",
     )
     for part in ("head", "body"):
         add(
@@ -140,7 +140,7 @@ def _add_truth(parser: ArgumentParser) -> None:
             metavar=("YAW", "PITCH", "ROLL"),
             help=f"degrees from the markers' axes to the {part}'s; default 0 0 0",
         )
-    add("--estimate-offsets", action="store_true", help="fit those not stated to the results")
+    add("--estimate-offsets", action="store_true", help="estimate missing offsets from the results")
     add(
         "--camera-frame",
         default="",
@@ -175,7 +175,7 @@ def _run(parser: ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar="FRAME",
-        help="forget it there",
+        help="reset the adaptation at these frames",
     )
     add("--save-adaptation", type=Path, metavar="FILE", help="save it at the end")
     _add_settings(parser.add_argument_group("settings"), Settings)
@@ -219,7 +219,13 @@ def _play(parser: ArgumentParser) -> None:
     add("source", type=Path, help=SOURCE)
     add("--rate", type=float, default=1.0, help="2 is twice as fast")
     add("--loop", action="store_true", help="start over at the end")
-    add("--wait", type=float, default=10.0, metavar="SECONDS", help="for a subscriber; default 10")
+    add(
+        "--wait",
+        type=float,
+        default=10.0,
+        metavar="SECONDS",
+        help="how long to wait for a subscriber; default 10",
+    )
     add("--jpeg", action="store_true", help="publish a video's frames compressed")
     add("--all", action="store_true", help="play every topic, not only the kinds that we read")
     _add_footage(parser, ("camera_pose", "world_frame"))
@@ -248,8 +254,8 @@ def _train(parser: ArgumentParser) -> None:
     add("--faces", type=Path, help="a larger folder of FairFace crops")
     add("--extra", type=Path, help="a folder with a folder of photographs for each source")
     add("--scale", choices=["small", "large"], help="of the teachers; by default large on a GPU")
-    add("--labels", type=Path, help="a folder of the teachers' labels, which spares the teachers")
-    add("--start", type=Path, help="a folder of models whose networks go on learning")
+    add("--labels", type=Path, help="use the labels in this folder and run no teacher")
+    add("--start", type=Path, help="continue training the networks in this folder")
     parts = ["network", "hog", "people", "eyes"]
     add("--only", nargs="+", choices=parts, default=parts, help="which models to make")
 

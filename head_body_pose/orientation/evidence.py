@@ -21,8 +21,9 @@ from head_body_pose.world import Identity
 
 # Under these probabilities a crop holds no person, or no head. A head is small and often blurred.
 PRESENT = np.array([0.5, 0.2])
-SURE_HEAD = 0.95  # a head counts without a body only from here
+SURE_HEAD = 0.95  # only from here does a head count that is cut off, or faint, or has no body
 FOUND = 0.4  # a head box with a lower score may be off the head, and stays out of the adaptation
+FAINT = 0.2
 OCCLUDED = 0.4  # the share of a box behind a nearer one that keeps it out of the adaptation
 
 
@@ -65,11 +66,12 @@ def observe(
     faces = refine(features, models.face.gllim, image, patches, face_vectors, above)
 
     present = _paired(bodies.presence, head_crops.presence) > PRESENT
-    present[:, HEAD] &= present[:, BODY] | (head_crops.presence > SURE_HEAD)
-    # A weak candidate at the picture's top is mostly a chest or a hip, with the head beyond it.
-    found = np.array([places.heads[row].score > FOUND for row in rows])
-    cut_off = squares[:, 1] < squares[:, 2] / 2
-    present[:, HEAD] &= found | ~cut_off | (head_crops.presence > SURE_HEAD)
+    # A candidate at the picture's top is mostly a chest or a hip, with the head beyond it.
+    scores = np.array([places.heads[row].score for row in rows])
+    found, inside = scores > FOUND, squares[:, 1] / squares[:, 2]
+    is_whole, is_clear = inside > np.where(found, 0.25, 0.5), scores > FAINT
+    is_sure = (head_crops.presence > SURE_HEAD) & (is_whole | is_clear)
+    present[:, HEAD] &= is_sure | (is_whole & is_clear & present[:, BODY])
     occlusion = np.zeros(len(rows))
     if len(view.tracks) > 1:
         occlusion = _occlusion(view.boxes)[index]

@@ -18,13 +18,16 @@ PIXELS = 512 * 384  # that the network sees, whatever the image's size
 SLIGHT_ROLL = math.radians(10)  # the network copes with less, and turning the image costs pixels
 GRID = 32
 LOWEST_SCORE = 0.25
-SAME_PERSON = 0.5  # IoU
+SAME_PERSON, STILL_THEM = 0.5, 0.4  # IoU of two cells, and of a box with an expected one
 SAME_TOP = (0.3, 0.12)  # of the smaller box's width and height
 MOST_CELLS = 600
 LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a box's score counts
-SURE, MOST_CHECKED = 0.94, 24  # a higher score needs no second opinion
-# Any stricter, and people who stand shoulder to shoulder are lost with the objects.
-STRICTNESS = 4
+SURE, MOST_CHECKED = 0.8, 24  # with a higher score, a known person needs no second opinion
+# The log odds of a person at which the body network leaves a score as it is, what each unit more or
+# less adds, and the most that is added. Fitted on photographs that were kept out of training.
+USUAL_ODDS, SCORE_PER_ODDS, MOST_ADDED = 4.2, 0.175, 0.1
+MOST_ADDED_KNOWN = 0.25
+APART = 0.3  # of the smaller box; a box that overlaps a surer one more may show that person
 CUT = 3  # pixels as the network sees them: a box this near a window's edge may be only a part
 
 
@@ -100,13 +103,29 @@ class PersonDetector:
 
 
 def second_opinion(
-    boxes: np.ndarray, scores: np.ndarray, presence: Callable[[np.ndarray], np.ndarray]
+    boxes: np.ndarray,
+    scores: np.ndarray,
+    known: np.ndarray,
+    presence: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
-    """The scores, less where the body features, from close up, doubt that a box is anyone."""
-    scores, rows = scores.copy(), np.flatnonzero(scores < SURE)[:MOST_CHECKED]
+    """The scores, moved by how sure the body network is, from close up, that a box is anyone.
+
+    `known` are the boxes of people whom it has confirmed before.
+    """
+    overlaps = iou(boxes[:, None], known)
+    is_known = ((overlaps > STILL_THEM) & (overlaps == overlaps.max(0, initial=0))).any(1)
+    scores, rows = scores.copy(), np.flatnonzero(~is_known | (scores < SURE))[-MOST_CHECKED:]
     if len(rows):
-        scores[rows] *= presence(boxes[rows]) ** STRICTNESS
-    return scores
+        chances, areas = presence(boxes[rows]).clip(1e-6, 1 - 1e-6), size_of(boxes).prod(1)
+        shared = intersection(boxes[rows, None], boxes) / np.minimum(areas[rows, None], areas)
+        apart = ~((shared > APART) & (scores > scores[rows, None])).any(1)
+        # Someone who bends or stretches is not suspected of having become a chair.
+        usual = np.where(is_known[rows], 0, USUAL_ODDS)
+        added = SCORE_PER_ODDS * (np.log(chances / (1 - chances)) - usual)
+        scores[rows] += np.minimum(
+            added, np.where(is_known[rows], MOST_ADDED_KNOWN, MOST_ADDED * apart)
+        )
+    return scores.clip(0, 1)
 
 
 def _merged(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

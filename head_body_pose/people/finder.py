@@ -9,7 +9,9 @@ import numpy as np
 
 from head_body_pose.features.interface import Features
 from head_body_pose.frames import Frame
+from head_body_pose.geometry.boxes import size_of, square_of
 from head_body_pose.geometry.camera import LEVEL_POSE
+from head_body_pose.geometry.crops import Patch
 from head_body_pose.models.store import PEOPLE, ModelFolder
 from head_body_pose.people.appearance import appearance_network, appearances_in
 from head_body_pose.people.association import assignment_solver
@@ -25,6 +27,8 @@ from head_body_pose.people.tracker import (
 from head_body_pose.people.view import View
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
+
+FILLING = 0.75  # of the image's shorter side
 
 
 class PeopleFinder:
@@ -52,12 +56,13 @@ class PeopleFinder:
 
     def _detect(self, frame: Frame, time: float, registry: Registry, settings: Settings) -> None:
         search, known = registry.search, [one for one in registry.followed if not one.missed_for]
-        in_doubt = any(one.credit < MOST_CREDIT for one in known)
-        if windows := search.windows(time, frame.image, known, in_doubt):
+        certain = [one.expected(time) for one in known if one.credit == MOST_CREDIT]
+        if windows := search.windows(time, frame.image, known, len(certain) < len(known)):
             roll = (frame.camera_pose or LEVEL_POSE).roll
             boxes, scores = self.prepare().detect(frame.image, roll, windows)
-            presence = partial(self._presence, frame, settings.field_of_view)
-            scores = second_opinion(boxes, scores, presence)
+            if self._models.kind == "network":  # HOG cannot tell a person from a chair
+                presence = partial(self._presence, frame, settings.field_of_view)
+                scores = second_opinion(boxes, scores, np.reshape(certain, (-1, 4)), presence)
             search.found = boxes, scores, appearances_in(frame, boxes)
         add_detections(registry, time, *search.found)
         if any(one.missed_for and one.credit > CREDIBLE for one in known):
@@ -65,4 +70,11 @@ class PeopleFinder:
 
     def _presence(self, frame: Frame, field_of_view: float, boxes: np.ndarray) -> np.ndarray:
         view = View.of(replace(frame, tracks=[Track("", box) for box in boxes]), field_of_view)
-        return self._features.scan(frame.image, view.patches).bodies().presence
+        presence = self._features.scan(frame.image, view.patches).bodies().presence
+        # Of someone right before the camera, only the face may show.
+        (filling,) = (size_of(boxes).min(1) > FILLING * min(frame.image.shape[:2])).nonzero()
+        if len(filling):
+            squares = Patch.of_square(square_of(boxes[filling]), view.sights.upright[filling])
+            heads = self._features.heads(frame.image, squares)[0]
+            presence[filling] = np.maximum(presence[filling], heads.presence)
+        return presence

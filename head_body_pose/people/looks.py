@@ -18,7 +18,7 @@ LONGEST_PAUSE = 0.3
 # A look at a few people costs little more than a look at one, so up to this many are looked at
 # together. More take turns, so that no frame takes much longer than the others.
 TOGETHER = 8
-NEAREST = 3  # in such a crowd, these many are looked at in every frame
+NEAREST = 3  # of such a crowd, and of the engaged in it: these are looked at in every frame
 ONSET = 0.15  # seconds after a rest in which every frame is looked at, so that no glance is missed
 SETTLING = 0.45  # seconds that the filters need after a movement; only then does a rest begin
 MOVED = 0.03  # of a box's height
@@ -117,8 +117,9 @@ class Looks:
         every: float,
     ) -> list[int]:
         rows, pause = range(len(ages)), SLACK * min(every * self.overload, LONGEST_PAUSE)
-        near = {row for row in rows if identities[row].id in self.engaged}
-        near.update(sorted(rows, key=lambda row: boxes[row][1] - boxes[row][3])[:NEAREST])
+        by_height = sorted(rows, key=lambda row: boxes[row][1] - boxes[row][3])
+        engaged = [row for row in by_height if identities[row].id in self.engaged]
+        near = {*by_height[:NEAREST], *engaged[:NEAREST]}
         far = sorted((row for row in rows if row not in near), key=lambda row: -ages[row])
         share = math.ceil(len(far) / max(1.0, pause // interval))
         return sorted(near.union(far[:share], (row for row in far if ages[row] > pause)))

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from head_body_pose.features.interface import Description
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.boxes import centre_of
+from head_body_pose.geometry.crops import Patch
 from head_body_pose.people.change import Thumbnail
 from head_body_pose.people.view import View
 from head_body_pose.tracks import HeadBox
@@ -33,14 +34,14 @@ Scores = NDArray[np.float64]
 
 
 def uprightness(
-    view: View, heads: Sequence[HeadBox], bodies: Description, yaw_sigmas: NDArray[np.float64]
+    people: Patch, heads: Sequence[HeadBox], bodies: Description, yaw_sigmas: NDArray[np.float64]
 ) -> Scores:
     """(N,) from 0 to 1: how clearly each person is seen, with their head at the top.
 
     A network may take a shoulder for a head, but is then unsure, in radians, of the body's yaw.
     """
-    downs = view.patches.axes[..., 1]
-    offsets = centre_of(view.boxes) - centre_of(np.array([head.box for head in heads]))
+    downs = people.axes[..., 1]
+    offsets = people.centre - centre_of(np.array([head.box for head in heads]))
     above = np.einsum("ni,ni->n", offsets, downs) / np.einsum("ni,ni->n", downs, downs)
     clear = np.array([head.score for head in heads]) * bodies.presence * np.exp(-(yaw_sigmas**2))
     return np.asarray(clear * np.clip(above / HEAD_ABOVE, 0, 1))
@@ -62,7 +63,8 @@ class UprightCheck:
         return self._upright_frames >= SETTLED
 
     def update(self, time: float, view: View, own: Scores, look: Callable[[Frame], Scores]) -> None:
-        """`time` is in seconds. `own` is the view's uprightness, and `look` gives any frame's."""
+        """`time` is in seconds. `own` is the uprightness of those who were looked at in the view,
+        and `look` gives everyone's in any frame."""
         if view.camera_pose.quarter_turns != self._stated:  # as when `rotation` has been set
             self._stated, self._next_look = view.camera_pose.quarter_turns, -math.inf
             self._sums[:], self.problem = 0, ""
@@ -73,12 +75,13 @@ class UprightCheck:
             return
         self._next_look, self._pause = time + self._pause, min(2 * self._pause, LONGEST_PAUSE)
         picture = Thumbnail(view.frame.image)
-        if self._empty and not (len(own) or picture.changes(self._empty).any()):
+        if self._empty and not (view.tracks or picture.changes(self._empty).any()):
             return
         poses = [view.camera_pose.turned(degrees) for degrees in TURNS]
         others = [look(replace(view.frame, camera_pose=pose)).sum() for pose in poses]
-        self._empty = None if len(own) or any(others) else picture
-        self._sums = MEMORY * self._sums + [own.sum(), *others]
+        self._empty = None if view.tracks or any(others) else picture
+        everyone = own if len(own) == len(view.tracks) else look(view.frame)
+        self._sums = MEMORY * self._sums + [everyone.sum(), *others]
         second, best = np.sort(self._sums)[-2:]
         self.problem, turn = "", int(self._sums.argmax())
         if best < max(LEAST, AHEAD * second):

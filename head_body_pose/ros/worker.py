@@ -30,11 +30,14 @@ class Load:
         """Count a frame. Times are seconds."""
         self._arrivals.append(now)
 
-    def took(self, seconds: float) -> None:
-        """Count a frame's work. The factor rises fast and falls slowly, or it would swing."""
+    def took(self, seconds: float, is_behind: bool) -> None:
+        """Count a frame's work. A camera that waits for each answer never leaves us behind.
+
+        The factor rises fast and falls slowly, or it would swing.
+        """
         if len(arrivals := list(self._arrivals)) > 1:
             interval = (arrivals[-1] - arrivals[0]) / (len(arrivals) - 1)
-            change = 1.1 if seconds > BUSY * interval else 0.98
+            change = 1.1 if is_behind and seconds > BUSY * interval else 0.98
             self.factor = min(max(self.factor * change, 1.0), MOST_OVERLOAD)
 
 
@@ -97,7 +100,7 @@ class Worker:
             if job := next_job(waiting, now):
                 if self._take(job):
                     job.run(job.arrival)
-                    self.load.took(time.monotonic() - now)
+                    self.load.took(time.monotonic() - now, is_behind=bool(self._arrived))
             else:
                 self._wake.wait(POLL if waiting else IDLE_POLL)
 

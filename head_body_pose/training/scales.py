@@ -53,9 +53,9 @@ SCALES = {
         head_teacher=TeacherScale(_BASE, 9, 4, (84, 84), Schedule(1_300, 24, 1e-4)),
         labelled_bodies=38_000,
         labelled_heads=22_000,
-        body=Schedule(24_000, 96, 1e-3),
+        body=Schedule(21_500, 96, 1e-3),
         head=Schedule(9_000, 128, 8e-4),
-        people=Schedule(5_500, 16, 6e-4),
+        people=Schedule(8_500, 16, 6e-4),
     ),
     "large": Scale(
         renders=42_000,

@@ -124,7 +124,7 @@ def _rows(
                 )
             yield Row(place, dict(zip(names, cells)), decimal_comma=separator != ",")
     except csv.Error as error:
-        raise InputError(f"{place} or the next is no row of a table: {error}") from error
+        raise InputError(f"{place} or the next line cannot be read as a row: {error}") from error
 
 
 def _repeats(cells: list[str], names: list[str]) -> bool:
