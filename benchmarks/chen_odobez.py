@@ -71,7 +71,7 @@ def main() -> None:
     }
     for kind in arguments.features:
         sets = {
-            name: [Recording.observe(one, Settings(kind)) for one in paths]
+            name: [Recording.observe(one, Settings(kind, look_every=0.0)) for one in paths]
             for name, paths in folders.items()
         }
         for methods in (TABLES, sweeps):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 import subprocess
-import tempfile
 import threading
 import time
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +20,7 @@ from ament_index_python import get_package_prefix
 from head_body_pose_msgs.msg import Attention, Orientations
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 
 from benchmarks.crowds import CYCLE, FPS, crowd_frames
 from benchmarks.datasets import print_table
@@ -32,15 +32,15 @@ from head_body_pose.io.messages.intake import Origin
 from head_body_pose.io.messages.placement import Placement
 from head_body_pose.ros.interfaces import message_type
 
-SECONDS, WARM_UP = 20, 3
+SECONDS, WARM_UP = 10, 2
 TOPICS = {
     "/image": types.IMAGES[0],
     "/camera_info": types.CALIBRATIONS[0],
     "/tracks": types.TRACKS[0],
 }
 VGA, FULL_HD = (640, 480), (1920, 1080)
-CASES = [(VGA, 1, False), (VGA, 5, False), (VGA, 10, False), (VGA, 20, False), (VGA, 50, False)]
-CASES += [(FULL_HD, 5, False), (VGA, 5, True), (FULL_HD, 5, True)]
+CASES = [(VGA, people, bare) for bare in (False, True) for people in (1, 5, 50)]
+CASES += [(FULL_HD, 5, True)]
 
 
 @dataclass
@@ -52,6 +52,7 @@ class Camera:
     publishers: dict[str, Any] = field(default_factory=dict)
     sent: dict[int, float] = field(default_factory=dict)
     latencies: list[float] = field(default_factory=list)  # milliseconds
+    answers: deque[bytes] = field(default_factory=lambda: deque(maxlen=SECONDS * FPS))
 
     def start(self, own_tracker: bool) -> None:
         for publisher in self.publishers.values():
@@ -69,6 +70,7 @@ class Camera:
     def answered(self, raw: bytes) -> None:
         sec, nanosec = np.frombuffer(raw, "<u4", 2, 4).tolist()  # the header's stamp
         if (sent := self.sent.pop(10**9 * sec + nanosec, None)) is not None:
+            self.answers.append(raw)
             self.latencies.append(1000 * (time.perf_counter() - sent))
 
     def play(self, frames: Iterable[Frame], first_stamp: float) -> None:
@@ -126,14 +128,22 @@ def running_node(
             rclpy.shutdown()
 
 
+def fewest_updates(answers: Iterable[bytes]) -> float:
+    """How often a second the angles change, for the person of whom that is least so."""
+    angles = defaultdict(list)
+    for raw in answers:
+        for one in deserialize_message(raw, Orientations).people:
+            angles[one.id].append((one.body_yaw.value, one.head_yaw.value))
+    lasting = [own for own in angles.values() if len(own) > FPS * SECONDS / 2]
+    return min(FPS * sum(a != b for a, b in pairwise(own)) / (len(own) - 1) for own in lasting)
+
+
 def measure(size: tuple[int, int], people: int, own_tracker: bool) -> dict[str, str | float]:
-    frames, began = list(crowd_frames(people, size, 2 * CYCLE - 2)), time.time()
-    with tempfile.TemporaryFile("a+") as log, running_node(own_tracker, output=log) as camera:
-        subscribed = time.time() - began
-        log.seek(0)
-        ready = float(re.findall(r"\[([\d.]+)\] \S+ ready", log.read())[0]) - began
+    frames = list(crowd_frames(people, size, 2 * CYCLE - 2))
+    with running_node(own_tracker) as camera:
         camera.play(islice(cycle(frames), WARM_UP * FPS), 1000)
         time.sleep(0.3)
+        camera.answers.clear()
         camera.latencies, cpu = [], camera.cpu_seconds
         camera.play(islice(cycle(frames), SECONDS * FPS), 1000 + WARM_UP)
         time.sleep(0.5)
@@ -142,12 +152,10 @@ def measure(size: tuple[int, int], people: int, own_tracker: bool) -> dict[str, 
             "people": str(people),
             "tracks": "ours" if own_tracker else "given",
             "dropped %": 100 * (1 - len(camera.latencies) / SECONDS / FPS),
+            "fewest updates a second": fewest_updates(camera.answers),
             **dict(zip(("median ms", "99% ms"), np.percentile(camera.latencies, [50, 99]))),
             "CPU ms a frame": 1000 * (camera.cpu_seconds - cpu) / len(camera.latencies),
-            "own MB": f"{camera.megabytes:.0f}",
             "resident MB": f"{camera.process.memory_info().rss / 1e6:.0f}",
-            "ready s": ready,
-            "subscribed s": subscribed,
         }
 
 

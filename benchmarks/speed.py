@@ -1,4 +1,4 @@
-"""Time and memory through each interface. Run it with scripts/with-ros."""
+"""Time and memory through each interface."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -24,30 +22,8 @@ from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
 
 SIZES = {"VGA": (640, 480), "1080p": (1920, 1080)}
-KINDS = ("network", "hog")
-
-
-def stages(kind: str) -> Row:
-    """CPU milliseconds a person on `kitti17`."""
-    pipeline, spent, people = Pipeline(Settings(kind)), Counter[str](), 0
-
-    def watch(owner: object, method: str, stage: str) -> None:
-        inner = getattr(owner, method)
-
-        def outer(*arguments: Any) -> Any:
-            start, answer = time.process_time_ns(), inner(*arguments)
-            spent[stage] += time.process_time_ns() - start
-            return answer
-
-        setattr(owner, method, outer)
-
-    watch(pipeline.perception, "track", "head tracker, with the body network")
-    watch(pipeline.perception, "observe", "head features, GLLiM and places")
-    watch(pipeline.perception, "estimate", "adaptation and filters")
-    watch(pipeline, "_attend", "attention")
-    for result in pipeline.run(open_sequence(DATA / "test" / "kitti17").frames()):
-        people += len(result.people)
-    return {"features": kind, **{name: f"{ns / 1e6 / people:.2f}" for name, ns in spent.items()}}
+CROWDS = [("network", "VGA", people) for people in (1, 5, 20, 50)]
+CROWDS += [("network", "1080p", 5), ("hog", "VGA", 5)]
 
 
 def crowd(own_tracker: bool, kind: str, size: str, people: int) -> Row:
@@ -60,9 +36,8 @@ def crowd(own_tracker: bool, kind: str, size: str, people: int) -> Row:
         "image": size,
         "people": f"{rows[:, 2].mean():.0f}",
         "tracks": "ours" if own_tracker else "given",
-        "CPU a person": f"{rows[:, 0].sum() / rows[:, 2].sum():.2f}",
-        "CPU a frame": rows[:, 0].mean(),
-        **dict(zip(("wall, median", "wall, 99%"), np.percentile(rows[:, 1], [50, 99]))),
+        "CPU ms a frame": rows[:, 0].mean(),
+        "wall ms, 99%": np.percentile(rows[:, 1], 99),
     }
 
 
@@ -110,23 +85,37 @@ def commands(scratch: Path) -> Iterable[Row]:
     people = {one.parent.name: len(one.read_text().split()) for one in sets.glob("*/tracks.txt")}
     eth, pets = source_options(sets / "eth_sunnyday"), source_options(sets / "pets")
     truth = ["--truth", sets / "pets" / "truth.csv"]
-    yield command("`--help`", 0, "--help")
     (scratch / "one").mkdir()
     cv2.imwrite(str(scratch / "one" / "1.png"), np.zeros((480, 640, 3), np.uint8))
     yield command("`run`, one empty frame", 0, "run", scratch / "one", "--fps=1", "--out", out)
     yield command("`run`, ETH's video", people["eth_sunnyday"], "run", *eth, "--out", out)
     yield command("the same, with our tracker", people["eth_sunnyday"], "run", eth[0], "--out", out)
+    for label, option in (
+        ("with `--looks`", f"--looks={scratch / 'looks.eaf'}"),
+        ("with `--video`", f"--video={scratch / 'overlay.mp4'}"),
+        ("into a bag", f"--out={scratch / 'results.mcap'}"),
+    ):
+        yield command(
+            f"ETH's video, {label}", people["eth_sunnyday"], "run", *eth, "--out", out, option
+        )
+    yield command("`pack`, ETH's video", 0, "pack", *eth, "--out", bag := scratch / "eth.mcap")
+    yield command("`run`, that bag", people["eth_sunnyday"], "run", bag, "--out", out)
+    (scratch / "photographs").mkdir()
+    for frame in islice(open_sequence(sets / "eth_sunnyday").frames(), 0, 300, 3):
+        cv2.imwrite(str(scratch / "photographs" / f"{frame.number}.jpg"), frame.image)
     yield command(
-        "the same, with HOG", people["eth_sunnyday"], "run", *eth, "--features=hog", "--out", out
+        "`stills`, 100 street photographs", 0, "stills", scratch / "photographs", "--out", out
     )
-    for bag in (scratch / "eth.mcap", scratch / "eth.db3"):
-        yield command(f"`pack` to {bag.suffix}", 0, "pack", *eth, "--out", bag)
-        yield command(f"`run`, that {bag.suffix}", people["eth_sunnyday"], "run", bag, "--out", out)
     yield command("`stills`, VIPeR", 632, "stills", sets / "viper" / "boxes.csv", "--out", out)
     yield command("`run`, PETS's video", people["pets"], "run", *pets, "--out", out)
-    yield command("`evaluate`, those results", people["pets"], "evaluate", out, *truth)
     yield command(
-        "the same, with `--report`", people["pets"], "evaluate", out, *truth, "--report", scratch
+        "`evaluate --report`, those results",
+        people["pets"],
+        "evaluate",
+        out,
+        *truth,
+        "--report",
+        scratch,
     )
     yield command(
         "`train`, PETS", people["pets"], "train", *pets, *truth, "--out", scratch / "models"
@@ -135,14 +124,9 @@ def commands(scratch: Path) -> Iterable[Row]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_table([stages(kind) for kind in KINDS])
-        cases = product((False, True), KINDS, SIZES, (1, 5, 20, 50))
-        print_table([crowd(*case) for case in cases])
+        print_table([crowd(bare, *case) for bare in (False, True) for case in CROWDS])
         print(track_age())
         print_table(list(commands(Path(folder))))
-    from benchmarks import live
-
-    live.main()
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import pytest
 from head_body_pose.errors import InputError
 from head_body_pose.geometry.angles import rotation_of
 from head_body_pose.geometry.crops import Patch
-from head_body_pose.training import preflight, sources
+from head_body_pose.training import hair, preflight, sources
 from head_body_pose.training.augmentation import View
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples
@@ -90,3 +90,17 @@ def test_no_photograph_is_in_both_splits():
     training, validation = people.split(False), people.split(True)
     assert (len(training), len(validation)) == (56, 8)
     assert not set(training.group) & set(validation.group)
+
+
+@pytest.mark.parametrize(("yaw", "covers_face"), [(0.0, False), (np.pi, True)])
+def test_painted_hair_hides_the_face_only_from_behind(yaw, covers_face):
+    labels = {"head": [50.0, 40, 40], "box": [20.0, 15, 80, 200], "pose": [yaw, 0, 0]}
+    labels |= {"pose_error": [0.1] * 3, "body_yaw": yaw, "body_error": 0.1}
+    columns = {name: np.array([value]) for name, value in labels.items()}
+    example = Examples.of(np.array([""]), np.zeros(1), **columns)[0]
+    green = np.full((200, 100, 3), (0, 255, 0), np.uint8)
+    assert hair.suits(example)
+    for seed in range(8):
+        painted = (hair.with_long_hair(green, example, np.random.default_rng(seed)) != green).any(2)
+        assert painted[44, 50] == covers_face
+        assert painted[21, 50] and not painted[:12].any()

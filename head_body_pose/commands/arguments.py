@@ -123,7 +123,7 @@ def _add_truth(parser: ArgumentParser) -> None:
         "--match",
         choices=("auto", "id", "box", "position", "floor"),
         default="auto",
-        help="how people are matched to the ground truth; auto tries floor, box, position and id, in that order",
+        help="how to match people to the truth; auto tries floor, box, position, then id",
     )
     for part in ("head", "body"):
         add(

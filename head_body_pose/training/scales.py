@@ -55,7 +55,7 @@ SCALES = {
         labelled_heads=22_000,
         body=Schedule(21_500, 96, 1e-3),
         head=Schedule(9_000, 128, 8e-4),
-        people=Schedule(8_500, 16, 6e-4),
+        people=Schedule(5_500, 16, 6e-4),
     ),
     "large": Scale(
         renders=42_000,

@@ -67,8 +67,8 @@ def _camera_in_chain(path: Path, content: dict[str, Any], topic: str) -> dict[st
     ]
     if cameras and len(ours) != 1:
         raise InputError(
-            f"{path} has the cameras {', '.join(cameras)}, and the image topic does not pick out one; "
-            "keep one camera in the file"
+            f"{path} has the cameras {', '.join(cameras)}, and the image topic matches "
+            "none or several; keep one camera in the file"
         )
     return ours[0] if ours else content
 
