@@ -42,7 +42,7 @@ def test_windows_of_different_lengths_fitted_together_equal_each_fitted_alone():
         now = [track[-left] for track in tracks if len(track) >= left]
         found = adapt_causally(-left / 2, windows[: len(now)], Samples.joined(now), 8.0, DEFAULTS)
     for track, means in zip(tracks, found.means, strict=True):
-        alone = Correction.fit(Samples.joined(track), DEFAULTS, newest=1.0).apply(track[-1])
+        alone = Correction.fit(Samples.joined(track), DEFAULTS).apply(track[-1])
         np.testing.assert_allclose(means, alone.means[0], atol=1e-9)
 
 

@@ -24,6 +24,7 @@ def filtered(
 ):
     """The angles and their half-widths. GLLiM's yaw is biased, and nonsense where no face shows."""
     people, found = [Identity("a")], []
+    sigmas = np.broadcast_to(sigmas, (len(body_yaws), 2))
     walks = np.radians([[0], [np.inf]] if walk is None else [[walk], [12]])
     for frame, (body, head) in enumerate(np.radians([body_yaws, head_yaws]).T):
         face = wrap(head) + np.radians(face_bias) if abs(wrap(head)) < np.radians(125) else 0.0
@@ -38,7 +39,9 @@ def filtered(
             present=np.ones((1, 2), bool),
             occlusion=np.zeros(1),
         )
-        adapted = Samples(means, means, np.radians([sigmas]), evidence.present, *walks)
+        adapted = Samples(
+            means, means, np.radians(sigmas[frame : frame + 1]), evidence.present, *walks
+        )
         angles = filter_angles(evidence, adapted, Settings(**settings))
         found.append((angles.values[0], angles.half_widths[0]))
     return np.degrees(found).swapaxes(0, 1)
@@ -46,6 +49,14 @@ def filtered(
 
 def apart(degrees, others):
     return np.degrees(np.abs(wrap(np.radians(np.subtract(degrees, others)))))
+
+
+def test_one_poor_crop_does_not_make_a_steady_body_a_guess_but_many_do():
+    sigmas = [(12, 10)] * 20 + [(50, 10)] + [(12, 10)] * 9 + [(50, 10)] * 40
+    widths = filtered([0] * 70, [0] * 70, sigmas=sigmas)[1][:, 0]
+    assert widths[19] == pytest.approx(1.645 * 12)
+    assert widths[20] < 23
+    assert widths[-1] > 75
 
 
 def test_a_full_turn_has_no_jump_and_the_back_of_a_head_no_tilt():

@@ -119,13 +119,11 @@ class Correction:
         samples: Samples,
         weights: Weights,
         people: float = 1.0,
-        newest: float = 0.0,
         counted: np.ndarray | None = None,
     ) -> Correction:
         """Each term is a mean, as in the paper: one person's frames repeat the same errors.
 
-        `people` is how many independent looks the samples are worth. `newest` is the further
-        weight, in people, of the last sample's walking direction. Where windows of different
+        `people` is how many independent looks the samples are worth. Where windows of different
         lengths are fitted together, `counted` is false for the padding.
         """
         yaws, correlation = direction_of(samples.means), _correlation(samples, samples)
@@ -149,7 +147,7 @@ class Correction:
         coupling = people * weights.coupling / counted.sum(-1, keepdims=True)
         _couple(energy, samples, yaws, rows, coupling * usable[..., BODY, :] * usable[..., HEAD, :])
         walkers = (np.isfinite(samples.walk_sigmas) & counted).sum(-1, keepdims=True)
-        shares = people / np.maximum(walkers, 1) + newest * (rows[BODY] == count - 1)
+        shares = people / np.maximum(walkers, 1)
         trust = weights.walking * shares * usable[..., BODY, :] * _walking_trust(samples, yaws)
         energy.add_labels(rows[BODY], trust, unit_vectors(samples.walk_yaws))
 

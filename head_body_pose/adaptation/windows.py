@@ -45,8 +45,7 @@ def adapt_causally(
             window.times = [*window.times, time][-WINDOW_SAMPLES:]
             window.samples = batch.take((row, np.arange(-len(window.times), 0)))
     counted = np.arange(newest, -1, -1) <= np.array(counts)[:, None]
-    # Only this frame's walk tells the part of its error that the window does not share.
-    correction = Correction.fit(batch, weights, people=1.0, newest=1.0, counted=counted)
+    correction = Correction.fit(batch, weights, counted=counted)
     return now.with_means(correction.corrected_means(now.take(people))[:, 0])
 
 

@@ -27,6 +27,7 @@ OCCLUSION_WIDENING = 2.0
 FLICKER = 0.6  # the part of an error that changes from frame to frame
 HEAD_MOTION = Motion(np.radians([5, 130]) ** 2, np.array([0.88, 0.12]), outliers=0.01)
 CONTORTED = np.radians(130)  # between a body and its head
+WIDTH_MEMORY = 0.3  # seconds over which the body's crops set its interval
 HIDDEN_TRUST = 0.3  # of a crop that is wholly behind a nearer box
 
 _CUE_OF_ANGLE = [BODY, HEAD, HEAD, HEAD]
@@ -46,6 +47,7 @@ class _Memory:
 
     def __init__(self) -> None:
         self.means = self.variances = self.times = self.half_widths = np.full(4, np.nan)
+        self.body_sigma = math.inf  # of the crops, before any rival or occlusion
 
 
 def yaw_likelihoods(evidence: Evidence, adapted: Samples, settings: Settings) -> np.ndarray:
@@ -87,9 +89,16 @@ def filter_angles(
     noise = (FLICKER * head_sigmas) ** 2
     after = filtered(HEAD_MOTION, before, evidence.time, evidence.face_weights, poses, noise)
     body, head = evidence.present.T
+    last_yaws, last_sigmas = means[:, 0].copy(), [one.body_sigma for one in memories]
     means[body, 0] = yaws.values[body, BODY]
     means[head, 1:], variances[head, 1:] = after.means[head], after.variances[head]
     sigmas = np.concatenate([adapted.sigmas[:, BODY, None], head_sigmas], axis=1)
+    # One poor crop among good ones does not make a steady estimate a guess.
+    kept = np.exp((times[:, 0] - evidence.time) / WIDTH_MEMORY)
+    kept = np.where(np.abs(wrap(yaws.values[:, BODY] - last_yaws)) < SAME_HYPOTHESIS, kept, 0)
+    sigmas[:, 0] = 1 / (kept / last_sigmas + (1 - kept) / sigmas[:, 0])
+    for one, sigma in zip(memories, sigmas[:, 0].tolist()):
+        one.body_sigma = sigma
     sigmas[:, :2] = np.maximum(sigmas[:, :2], rival_sigmas)
     seen = evidence.present[:, _CUE_OF_ANGLE]
     widening = 1 + OCCLUSION_WIDENING * evidence.occlusion[:, None] ** 2

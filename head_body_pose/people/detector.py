@@ -23,10 +23,11 @@ SAME_TOP = (0.3, 0.12)  # of the smaller box's width and height
 MOST_CELLS = 600
 LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a box's score counts
 SURE, MOST_CHECKED = 0.8, 24  # with a higher score, a known person needs no second opinion
-# The log odds of a person at which the body network leaves a score as it is, what each unit more or
-# less adds, and the most that is added. Fitted on photographs that were kept out of training.
-USUAL_ODDS, SCORE_PER_ODDS, MOST_ADDED = 4.2, 0.175, 0.1
-MOST_ADDED_KNOWN = 0.25
+# The body network's log odds of a person that leave a score as it is: for a new box, and for a
+# known person, who may bend or stretch without being suspected.
+USUAL_ODDS = 5.3, 1.0
+CONVINCING = 0.85, 0.97  # over these scores, a new box comes to be trusted like a known person
+SCORE_PER_ODDS, MOST_ADDED = 0.175, 0.1  # fitted on photographs that were kept out of training
 APART = 0.3  # of the smaller box; a box that overlaps a surer one more may show that person
 CUT = 3  # pixels as the network sees them: a box this near a window's edge may be only a part
 
@@ -119,12 +120,10 @@ def second_opinion(
         chances, areas = presence(boxes[rows]).clip(1e-6, 1 - 1e-6), size_of(boxes).prod(1)
         shared = intersection(boxes[rows, None], boxes) / np.minimum(areas[rows, None], areas)
         apart = ~((shared > APART) & (scores > scores[rows, None])).any(1)
-        # Someone who bends or stretches is not suspected of having become a chair.
-        usual = np.where(is_known[rows], 0, USUAL_ODDS)
+        usual = np.interp(np.maximum(scores, is_known)[rows], CONVINCING, USUAL_ODDS)
         added = SCORE_PER_ODDS * (np.log(chances / (1 - chances)) - usual)
-        scores[rows] += np.minimum(
-            added, np.where(is_known[rows], MOST_ADDED_KNOWN, MOST_ADDED * apart)
-        )
+        room = (SURE - scores[rows]).clip(0, MOST_ADDED)
+        scores[rows] += np.minimum(added, room * (apart & ~is_known[rows]))
     return scores.clip(0, 1)
 
 

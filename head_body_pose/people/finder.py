@@ -56,13 +56,16 @@ class PeopleFinder:
 
     def _detect(self, frame: Frame, time: float, registry: Registry, settings: Settings) -> None:
         search, known = registry.search, [one for one in registry.followed if not one.missed_for]
-        certain = [one.expected(time) for one in known if one.credit == MOST_CREDIT]
-        if windows := search.windows(time, frame.image, known, len(certain) < len(known)):
+        in_doubt = any(one.credit < MOST_CREDIT for one in known)
+        if windows := search.windows(time, frame.image, known, in_doubt):
             roll = (frame.camera_pose or LEVEL_POSE).roll
             boxes, scores = self.prepare().detect(frame.image, roll, windows)
             if self._models.kind == "network":  # HOG cannot tell a person from a chair
                 presence = partial(self._presence, frame, settings.field_of_view)
-                scores = second_opinion(boxes, scores, np.reshape(certain, (-1, 4)), presence)
+                credible = [
+                    one.expected(time) for one in registry.followed if one.credit > CREDIBLE
+                ]
+                scores = second_opinion(boxes, scores, np.reshape(credible, (-1, 4)), presence)
             search.found = boxes, scores, appearances_in(frame, boxes)
         add_detections(registry, time, *search.found)
         if any(one.missed_for and one.credit > CREDIBLE for one in known):

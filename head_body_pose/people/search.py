@@ -12,7 +12,7 @@ from head_body_pose.geometry.boxes import size_of
 from head_body_pose.people.appearance import Appearances
 from head_body_pose.people.association import FollowedBox
 from head_body_pose.people.change import IMAGE_CELLS, Thumbnail
-from head_body_pose.people.detector import Window
+from head_body_pose.people.detector import SURE, Window
 
 # Seconds between searches of the whole image, for whoever was missed: while anything moves, and
 # while nothing does.
@@ -58,7 +58,9 @@ class Search:
             boxes = np.array([one.expected(time) for one in known]).reshape(-1, 4)
             windows = _around_changes(whole, changes, boxes)
             is_recent = time - self._searched_at < SLOW_EVERY
-            if is_recent and not (windows or in_doubt) and all(map(_is_slow, known)):
+            # A doubtful box may fit badly, as around someone who bends.
+            are_sure = np.count_nonzero(self.found[1] > SURE) >= len(known) and not in_doubt
+            if is_recent and are_sure and not windows and all(map(_is_slow, known)):
                 return []
             windows += _around_people(whole, boxes)
         self._before, self._shape, self._searched_at = now, image.shape, time

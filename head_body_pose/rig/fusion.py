@@ -31,6 +31,8 @@ INSEPARABLE = 0.8  # seconds of that, if both have ids: two who only pass do not
 # Seconds before someone gets an id, unless most cameras see them: a sighting that is off for a
 # moment looks like a newcomer.
 PROBATION = 0.3
+# It lasts longer within these metres of someone whom the same cameras no longer see.
+LONG_PROBATION, MISPLACED = 1.0, 2.0
 TURNING = math.radians(40)  # a second: how fast an older frame's angles go out of date
 WAITING_NEAR = 1.0  # metres from where someone was when their only camera stopped
 JUDGE_EVERY = 0.2  # seconds between checks of each camera against the others
@@ -42,6 +44,7 @@ class _Head:
     seen_at: float
     cameras: int = 0  # a bit for each that saw it then
     person: Identity | None = None
+    ever_seen_by: int = 0  # the same bits, of its whole life
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +115,7 @@ class Fusion:
         for head, cameras in zip(self._heads, (shown @ (1 << seen.cameras)).tolist()):
             if cameras:
                 head.seen_at, head.cameras = time, cameras
+                head.ever_seen_by |= cameras
         heads = self._merge(time, heads)
         shown = (np.arange(len(self._heads))[:, None] == heads) & trusted
         self._judge(time, seen, shown, heads)
@@ -227,13 +231,24 @@ class Fusion:
             # A head that a camera takes for someone else is a double until it has lasted.
             doubles = {head for head, owner in zip(heads, self._names.owners(keys)) if owner}
             for row, head in enumerate(self._heads):
-                lasted = time - head.first_seen_at > PROBATION - ROUNDING and row not in doubles
-                sure = lasted or 2 * head.cameras.bit_count() > len(self._cameras)
-                if not people[row] and head.seen_at == time and sure:
+                if people[row] or head.seen_at < time:
+                    continue
+                lasted = time - head.first_seen_at > self._probation(row) and row not in doubles
+                if lasted or 2 * head.cameras.bit_count() > len(self._cameras):
                     people[row] = self._waited_for(row, people) or self._names.new()
         for head, person in zip(self._heads, people):
             head.person = person
         self._names.learn(time, keys, [people[head] if head >= 0 else None for head in heads])
+
+    def _probation(self, row: int) -> float:
+        cameras, places = self._heads[row].cameras, self._motions.means[:, :3]
+        may_be_lost_one = any(
+            other.person
+            and cameras & other.ever_seen_by & ~other.cameras
+            and math.dist(place, places[row]) < MISPLACED
+            for other, place in zip(self._heads, places)
+        )
+        return (LONG_PROBATION if may_be_lost_one else PROBATION) - ROUNDING
 
     def _waited_for(self, row: int, present: list[Identity | None]) -> Identity | None:
         self._waiting = [one for one in self._waiting if one[0].person not in present]
