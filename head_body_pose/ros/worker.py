@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from head_body_pose.io.messages.pairing import MOST_WAITING, PATIENCE
 
@@ -16,7 +17,7 @@ from head_body_pose.io.messages.pairing import MOST_WAITING, PATIENCE
 BACKLOG = 0.1
 POLL, IDLE_POLL = 0.005, 0.1  # seconds between looks, with and without a waiting frame
 # The share of the time between frames that their work may take, and the most by which it is cut.
-BUSY, MOST_OVERLOAD = 0.85, 3.0
+BUSY, MOST_OVERLOAD = 0.95, 3.0
 
 
 class Load:
@@ -25,6 +26,7 @@ class Load:
     def __init__(self) -> None:
         self.factor = 1.0
         self._arrivals: deque[float] = deque(maxlen=16)
+        self._seconds: deque[float] = deque(maxlen=6)  # one slow frame is no overload
 
     def arrived(self, now: float) -> None:
         """Count a frame. Times are seconds."""
@@ -35,9 +37,10 @@ class Load:
 
         The factor rises fast and falls slowly, or it would swing.
         """
+        self._seconds.append(seconds)
         if len(arrivals := list(self._arrivals)) > 1:
             interval = (arrivals[-1] - arrivals[0]) / (len(arrivals) - 1)
-            change = 1.1 if is_behind and seconds > BUSY * interval else 0.98
+            change = 1.1 if is_behind and fmean(self._seconds) > BUSY * interval else 0.98
             self.factor = min(max(self.factor * change, 1.0), MOST_OVERLOAD)
 
 
