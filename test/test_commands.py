@@ -97,6 +97,9 @@ def test_the_scenes_adaptation_is_saved_loaded_frozen_and_reset(folder, capsys):
         assert main([*RUN, "--out", "out.csv", *options]) == 0
         return [row["body_yaw"] for row in rows_of(folder / "out.csv")]
 
+    # A scene learns from coupling only where the head's own yaw is unsure, as in a blurred picture.
+    for path in (folder / "frames").iterdir():
+        cv2.imwrite(str(path), cv2.GaussianBlur(cv2.imread(str(path)), (0, 0), 7))
     strong = ["--adapt-to", "scene", "--coupling-weight", "100"]
     learning, unadapted = yaws(*strong, "--save-adaptation", "scene.npz"), yaws("--no-adapt")
     loaded = [*strong, "--load-adaptation", "scene.npz", "--freeze-adaptation"]

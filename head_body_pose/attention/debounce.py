@@ -29,7 +29,7 @@ class Debounced(Generic[Value]):
         seconds, self._time = time - self._time, time
         if value == self.value:
             self.until, self.probability, self._credit = time, probability, self._credit - seconds
-            if self._credit < 0:
+            if self._credit < -ROUNDING:
                 self._rival = value
         elif value == self._rival:
             self._credit += seconds

@@ -14,12 +14,12 @@ from head_body_pose.attention.probabilities import attention_probabilities
 from head_body_pose.attention.relations import Event, Relation, Relations
 from head_body_pose.attention.state import AttentionState, Pose
 from head_body_pose.attention.targets import ELSEWHERE, PERSON, ROBOT, Target
-from head_body_pose.clock import Tick
+from head_body_pose.clock import ROUNDING, Tick
 from head_body_pose.world import NOBODY, World
 
 # Seconds for which someone whom the tracker misses still attends; and for which they keep their
 # engagement and their conversation, as when another walks past in front of them.
-GRACE, MEMORY = 0.35, 1.0
+GRACE, MEMORY = 0.35, 1.0 - ROUNDING
 
 
 @dataclass(frozen=True, eq=False)
