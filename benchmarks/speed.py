@@ -82,6 +82,7 @@ def command(label: str, people: int, *arguments: object) -> Row:
 
 def commands(scratch: Path) -> Iterable[Row]:
     sets, out = DATA / "test", scratch / "results.csv"
+    stills = scratch / "stills.csv"
     people = {one.parent.name: len(one.read_text().split()) for one in sets.glob("*/tracks.txt")}
     eth, pets = source_options(sets / "eth_sunnyday"), source_options(sets / "pets")
     truth = ["--truth", sets / "pets" / "truth.csv"]
@@ -104,9 +105,9 @@ def commands(scratch: Path) -> Iterable[Row]:
     for frame in islice(open_sequence(sets / "eth_sunnyday").frames(), 0, 300, 3):
         cv2.imwrite(str(scratch / "photographs" / f"{frame.number}.jpg"), frame.image)
     yield command(
-        "`stills`, 100 street photographs", 0, "stills", scratch / "photographs", "--out", out
+        "`stills`, 100 street photographs", 0, "stills", scratch / "photographs", "--out", stills
     )
-    yield command("`stills`, VIPeR", 632, "stills", sets / "viper" / "boxes.csv", "--out", out)
+    yield command("`stills`, VIPeR", 632, "stills", sets / "viper" / "boxes.csv", "--out", stills)
     yield command("`run`, PETS's video", people["pets"], "run", *pets, "--out", out)
     yield command(
         "`evaluate --report`, those results",
