@@ -89,10 +89,10 @@ def _cut(
     across, down = (abs(a) + abs(b)) / 2 + grid, (abs(c) + abs(d)) / 2 + grid
     x1, y1 = max(0, int((x - across) // grid) * grid), max(0, int((y - down) // grid) * grid)
     region = image[y1 : max(0, int(y + down) + grid), x1 : max(0, int(x + across) + grid)]
-    if region.size == 0:
+    if region.size <= 3:  # OpenCV 4.5 cannot warp a single pixel
         return np.full((height, width, 3), PADDING, np.uint8)
     scale = 1.0
-    while scale * grid > 1 and 1 not in region.shape[:2]:
+    while scale * grid > 1 and min(region.shape[:2]) > 3:
         rows, columns = region.shape[0] // 2, region.shape[1] // 2
         region, scale = cv2.resize(region[: 2 * rows, : 2 * columns], (columns, rows)), scale / 2
     a, b, c, d = a * scale / width, b * scale / height, c * scale / width, d * scale / height
