@@ -254,7 +254,8 @@ def test_one_person_takes_under_850_python_calls_a_frame(portrait):
     image, box = cv2.copyMakeBorder(portrait[0][::2, ::2], 0, 99, 0, 0, 0), portrait[1] / 2
     lens = Lens(256, 355, Lens.assumed(256, 355, 1.0).matrix)
     pose = CameraPose(LEVEL_FROM_OPTICAL, np.array([0, 0, 1.5]))
-    frames = [Frame(at / 30, image, [Track("a", box)], lens, pose) for at in range(90)]
+    images = [np.roll(image, 2 * (at % 4), 1) for at in range(90)]  # so that she is never at rest
+    frames = [Frame(at / 30, images[at], [Track("a", box)], lens, pose) for at in range(90)]
     pipeline, profile = Pipeline(), cProfile.Profile()
     list(pipeline.run(frames[:30]))
     for frame in frames[30:]:

@@ -32,9 +32,10 @@ def _grown(boxes: np.ndarray, share: float) -> np.ndarray:
 class Search:
     """For one stream of frames. Ask it for windows each time that the detector is due."""
 
-    found: tuple[np.ndarray, np.ndarray, Appearances]  # by the last search: boxes and scores
-
     def __init__(self) -> None:
+        # By the last search: boxes, scores and appearances.
+        self.found: tuple[np.ndarray, np.ndarray, Appearances | None]
+        self.found = np.zeros((0, 4)), np.zeros(0), None
         self._swept_at = self._searched_at = -math.inf
         self._before: Thumbnail | None = None  # at the last search
         self._shape: tuple[int, ...] = ()
@@ -47,7 +48,7 @@ class Search:
     def windows(
         self, time: float, image: np.ndarray, known: Sequence[FollowedBox], in_doubt: bool
     ) -> list[Window]:
-        """None if the last search still holds. It does not while one of the `known` is in doubt."""
+        """Empty if the last search still holds, which it does not while anyone is in doubt."""
         whole, now, windows = Window.whole(image), Thumbnail(image), []
         unswept_for = time - self._swept_at
         if self._before and image.shape == self._shape and unswept_for < IDLE_SWEEP_EVERY:
