@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,12 @@ def vector_from(values: ArrayLike, size: int, what: str) -> np.ndarray:
         return np.array(values, float).reshape(size)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} is {values!r:.60}; give {size} numbers") from error
+
+
+def plane_rotation(angle: float) -> np.ndarray:
+    """(2, 2) from the x axis toward the y axis, by that many radians."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, -sin], [sin, cos]])
 
 
 def determinants(matrices: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from head_body_pose.frames import Frame
 from head_body_pose.geometry.boxes import centre_of, intersection, size_of
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.geometry.crops import Patch
+from head_body_pose.geometry.vectors import plane_rotation
 from head_body_pose.models.sessions import Runtime, Session
 from head_body_pose.models.store import PACKAGED
 
@@ -40,8 +41,7 @@ def appearances_in(frame: Frame, boxes: np.ndarray) -> Appearances:
     if not len(boxes):
         return Appearances(np.zeros((0, DIMENSIONS)), np.zeros(0), np.zeros(0, bool))
     pose, limits = frame.camera_pose or LEVEL_POSE, frame.image.shape[1::-1]
-    cos, sin = math.cos(pose.roll), math.sin(pose.roll)
-    upright, sizes = np.array([[cos, -sin], [sin, cos]]), size_of(boxes)
+    upright, sizes = plane_rotation(pose.roll), size_of(boxes)
     patches = Patch.of_box(boxes.clip(0, np.tile(limits, 2)), upright)
     (vectors,) = appearance_network().run(["vectors"], patches.cut_each(frame.image, *CROP))
     # Of two people who overlap, the one whose feet are lower in the image is nearer.

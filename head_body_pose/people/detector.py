@@ -12,6 +12,7 @@ import numpy as np
 
 from head_body_pose.geometry.boxes import centre_of, intersection, iou, size_of
 from head_body_pose.geometry.crops import Patch
+from head_body_pose.geometry.vectors import plane_rotation
 from head_body_pose.models.sessions import Runtime
 
 PIXELS = 512 * 384  # that the network sees, whatever the image's size
@@ -65,8 +66,7 @@ class PersonDetector:
         With `windows`, only those are searched.
         """
         whole, square = Window.whole(image), math.pi / 2 * round(roll / (math.pi / 2))
-        roll = roll if abs(roll - square) > SLIGHT_ROLL else square
-        turn = np.array([[math.cos(roll), -math.sin(roll)], [math.sin(roll), math.cos(roll)]])
+        turn = plane_rotation(roll if abs(roll - square) > SLIGHT_ROLL else square)
         found = [self._in_window(image, one, turn, whole.box) for one in windows or [whole]]
         boxes, scores = map(np.concatenate, zip(*found))
         if not len(boxes):

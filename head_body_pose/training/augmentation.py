@@ -10,6 +10,7 @@ import numpy as np
 from head_body_pose.geometry.angles import MIRROR, pose_of, rotation_of
 from head_body_pose.geometry.boxes import centre_of, size_of, square_box
 from head_body_pose.geometry.crops import PADDING, Patch
+from head_body_pose.geometry.vectors import plane_rotation
 from head_body_pose.training.examples import Examples
 
 MIRRORED_KEYPOINTS = [0] + [index + step for index in range(1, 17, 2) for step in (1, 0)]
@@ -31,8 +32,7 @@ class View:
     @property
     def upright(self) -> np.ndarray:
         """(2, 2): the image directions of the crop's right and down, as columns."""
-        cos, sin = np.cos(self.roll), np.sin(self.roll)
-        return np.array([[cos, -sin], [sin, cos]]) * [-1 if self.mirrored else 1, 1]
+        return plane_rotation(self.roll) * [-1 if self.mirrored else 1, 1]
 
     def labels(self, example: Examples) -> Examples:
         """One example's angles and left-right order as this view shows them."""
