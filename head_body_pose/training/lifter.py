@@ -23,6 +23,22 @@ SKELETONS, STEPS, BATCH = 200_000, 7_000, 512
 KEYPOINT_NOISE = np.array([0.005] * 3 + [0.009] * 2 + [0.018] * 6 + [0.028] * 2 + [0.022] * 4)  # m
 # A face keypoint is labelled while the head's yaw is within a reach of the yaw that shows it best.
 BEST_YAW, REACH = np.radians([0, -25, 25, -90, 90]), np.radians([115, 92, 92, 112, 112])
+# Labellers mark the shoulders and the hips partly on the trunk's outline, so in COCO a pair almost
+# never coincides. These are the widest gaps that they leave in profile, in widths of the pair.
+PROFILE_GAPS = np.array([0.55, 0.85])
+PAIRS = np.array([[5, 6], [11, 12]])  # left, then right
+FAR_SIDE_OMITTED = np.repeat([0.2, 0.45, 0.45, 0.15], 2)  # in profile: shoulder, elbow, wrist, hip
+
+
+def held_apart(points: np.ndarray, widths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(N, 17, 2) keypoints, given the (N, 2) `widths` that the pairs would have from the front."""
+    left, right = points[:, PAIRS[:, 0]], points[:, PAIRS[:, 1]]
+    unseen = np.maximum(widths**2 - np.square(left - right).sum(-1), 0)
+    gaps, apart = PROFILE_GAPS * rng.uniform(0.1, 1, (len(points), 1)), (left - right)[..., 0]
+    growth = np.sign(apart) * np.sqrt(apart**2 + gaps**2 * unseen) - apart
+    points = points.copy()
+    points[:, PAIRS, 0] += growth[..., None] * (0.5, -0.5)
+    return points
 
 
 def _skeletons(bodies: Bodies, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -43,7 +59,12 @@ def _skeletons(bodies: Bodies, rng: np.random.Generator) -> tuple[np.ndarray, np
 
     care = rng.uniform(0.4, 1.6, (count, 1, 1)) / distance[:, None, None]
     points = truth.keypoints + care * KEYPOINT_NOISE[:, None] * rng.standard_t(5, (count, 17, 2))
+    widths = np.linalg.norm(markers[:, PAIRS[:, 0]] - markers[:, PAIRS[:, 1]], axis=-1)
+    points = held_apart(points, widths / distance[:, None], rng)
     labelled = rng.random((count, 17)) > rng.choice([0.02, 0.2], (count, 1))
+    # A positive yaw turns the left side, whose keypoints are the odd ones, away.
+    turn = np.sin(truth.body_yaw)[:, None] * np.resize([1, -1], 8)
+    labelled[:, 5:13] &= rng.random((count, 8)) > FAR_SIDE_OMITTED * turn.clip(0) ** 4
     turned_away = np.abs(wrap(truth.pose[:, :1] - BEST_YAW)) > REACH + rng.normal(
         0, 0.22, (count, 5)
     )
