@@ -12,11 +12,21 @@ import onnx
 from onnx import helper, numpy_helper
 
 
+def constants_of(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
+    """Copies by name, with eight-bit weights also as the numbers that they stand for."""
+    known = {one.name: numpy_helper.to_array(one).copy() for one in graph.initializer}
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear" and node.input[0] in known:
+            levels, step, zero = (known[name].astype(np.float32) for name in node.input)
+            known[node.output[0]] = ((levels.T - zero) * step).T
+    return known
+
+
 def in_full_precision(path: Path) -> onnx.ModelProto:
     """The same weights as floats. Pixels still come as bytes, and become floats at once."""
     model = onnx.load(path)
     graph, pixels = model.graph, model.graph.input[0].name
-    constants = {one.name: numpy_helper.to_array(one) for one in graph.initializer}
+    constants = constants_of(graph)
     nodes = [helper.make_node("Cast", [pixels], ["floats"], to=onnx.TensorProto.FLOAT)]
     same, rounded = {pixels: "floats"}, set()
     for node in graph.node:
@@ -25,10 +35,10 @@ def in_full_precision(path: Path) -> onnx.ModelProto:
         if node.op_type not in ("QuantizeLinear", "DequantizeLinear"):
             nodes.append(node)
             continue
-        step, zero = (constants[name].astype(np.float32) for name in node.input[1:])
         if source in constants:
-            constants[result] = ((constants[source].T - zero) * step).T.astype(np.float32)
-        elif node.op_type == "QuantizeLinear":
+            continue
+        zero = constants[node.input[2]].astype(np.float32)
+        if node.op_type == "QuantizeLinear":
             # Rounding also clips, and the quantiser has left out each ReLU that this replaces.
             rounded.add(result)
             if zero:

@@ -47,6 +47,12 @@ def block(inputs: int, outputs: int, kernel: int) -> nn.Module:
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+def normalised_convolutions(network: nn.Module) -> dict[nn.Conv2d, nn.BatchNorm2d]:
+    """Each convolution that a batch normalisation follows, with that normalisation."""
+    layers = [one for one in network.modules() if isinstance(one, nn.Conv2d | nn.BatchNorm2d)]
+    return {a: b for a, b in pairwise(layers) if isinstance(b, nn.BatchNorm2d)}
+
+
 def backbone(pretrained: bool) -> tuple[nn.Module, nn.Module]:
     """MobileNetV4's stem and stages."""
     model = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True)
@@ -56,9 +62,8 @@ def backbone(pretrained: bool) -> tuple[nn.Module, nn.Module]:
                 # On a CPU, the gradients of the few wide filters would take a sixth of the time.
                 child.requires_grad_(child.kernel_size[0] < 5 or DEVICE != "cpu")
                 setattr(module, name, _FullPrecision(child))
-    layers = [one for one in model.modules() if isinstance(one, nn.Conv2d | nn.BatchNorm2d)]
-    for convolution, norm in pairwise(layers):
-        if getattr(convolution, "groups", 1) > 1:
+    for convolution, norm in normalised_convolutions(model).items():
+        if convolution.groups > 1:
             norm.eps = LEAST_VARIANCE
     # The stem learns little and is the dearest layer to train. It is turned to take BGR.
     stem = nn.Sequential(model.conv_stem, model.bn1, nn.ReLU(inplace=True)).requires_grad_(False)

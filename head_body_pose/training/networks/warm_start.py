@@ -8,22 +8,13 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
 from torch import nn
 
+from head_body_pose.models.full_precision import constants_of
+from head_body_pose.training.networks.architecture import normalised_convolutions
 from head_body_pose.training.networks.quantise import RESTORED, streams_of
 
 _PARTS = ("weight", "bias", "running_mean", "running_var")  # in the order of a node's inputs
-
-
-def _constants(graph: Any) -> dict[str, np.ndarray]:
-    """By name, with eight-bit weights as the numbers that they stand for."""
-    known = {one.name: numpy_helper.to_array(one).astype(np.float32) for one in graph.initializer}
-    for node in graph.node:
-        if node.op_type == "DequantizeLinear" and node.input[0] in known:
-            levels, step, zero = (known[name] for name in node.input)
-            known[node.output[0]] = ((levels.T - zero) * step).T
-    return known
 
 
 def _undo_evening(graph: Any, known: dict[str, np.ndarray]) -> None:
@@ -48,16 +39,11 @@ def _module_name(node_name: str) -> str:
     return ".".join(a for a, b in zip(scopes, scopes[1:]) if not b.startswith(f"{a}."))
 
 
-def _normalised_convolutions(network: nn.Module) -> dict[nn.Conv2d, nn.BatchNorm2d]:
-    layers = [one for one in network.modules() if isinstance(one, nn.Conv2d | nn.BatchNorm2d)]
-    return {a: b for a, b in zip(layers, layers[1:]) if isinstance(b, nn.BatchNorm2d)}
-
-
 @torch.no_grad()
 def load_onnx(network: nn.Module, path: Path, crops: torch.Tensor) -> None:
     """Make `network` compute what the file does. `crops` are typical inputs."""
     graph = onnx.load(path).graph
-    known, norms = _constants(graph), _normalised_convolutions(network)
+    known, norms = constants_of(graph), normalised_convolutions(network)
     _undo_evening(graph, known)
     for norm in norms.values():  # the file has most of them folded into their convolutions
         norm.reset_parameters()
