@@ -55,6 +55,11 @@ class Result:
         return [*filter(None, (self.stamp_problem, self.rotation_problem)), *skipped]
 
 
+def _numbered(frame: Frame, tracks: Iterable[Track]) -> Frame:
+    boxes = sorted((track.box for track in tracks), key=lambda box: box[0] + box[2])
+    return replace(frame, tracks=[Track(f"person_{at}", box) for at, box in enumerate(boxes, 1)])
+
+
 class Pipeline:
     """Follows the people of one camera. Stages after `until` are left out, and report no one."""
 
@@ -110,9 +115,7 @@ class Pipeline:
         """
         frame = Frame(0.0, image, None if box is None else [Track("", np.asarray(box))])
         check_frame(frame)
-        if box is None:
-            frame = replace(frame, tracks=self._everyone_in(frame))
-        view, orientations, people = self._alone(frame)
+        view, orientations, people = self._everyone_in(frame) if box is None else self._alone(frame)
         return self._attend(
             view, Tick(0.0, 0.0), orientations, people, AttentionStage(at_once=True)
         )
@@ -122,15 +125,16 @@ class Pipeline:
         eyes = stages.eyes if self._settings.eyes else None
         return view, *estimate_alone(view, stages.features, stages.predictors, self._settings, eyes)
 
-    def _everyone_in(self, frame: Frame) -> list[Track]:
-        """The detector's boxes, less those that hold no one or have another's head."""
-        tracks = self.perception.finder.find(frame, 0.0, Registry(), self._settings)
-        if not (people := self._alone(replace(frame, tracks=tracks))[1]):
-            return []
-        doubles = are_borrowed([one.head for one in people])
-        heads = [one.head for one in compress(people, ~doubles) if np.isfinite(one.angles).any()]
-        heads.sort(key=lambda head: head.box[0] + head.box[2])
-        return [Track(f"person_{number}", one.track.box) for number, one in enumerate(heads, 1)]
+    def _everyone_in(self, frame: Frame) -> tuple[View, list[Orientation], People]:
+        """In the detector's boxes, less those that hold no one or have another's head."""
+        detected = self.perception.finder.find(frame, 0.0, Registry(), self._settings)
+        found = self._alone(_numbered(frame, detected))
+        # Of two boxes with one head, the detector's first keeps it.
+        boxes = [track.box.tolist() for track in detected]
+        people = sorted(found[1], key=lambda one: boxes.index(one.head.track.box.tolist()))
+        own = compress(people, ~are_borrowed([one.head for one in people])) if people else ()
+        kept = [one.head.track for one in own if np.isfinite(one.angles).any()]
+        return found if len(kept) == len(detected) else self._alone(_numbered(frame, kept))
 
     def run_offline(self, frames: Callable[[], Iterable[Frame]]) -> Iterator[Result]:
         """Head paths and adaptation from whole tracks. Reads the frames thrice, and keeps none."""
