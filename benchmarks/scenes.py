@@ -142,6 +142,18 @@ def stroll(rng: Random) -> Scene:
     return Scene(scripts, lens, camera, look=_poor_camera)
 
 
+def arrival(rng: Random) -> Scene:
+    """People who turn toward a partner in their last steps, as most do, and then stand."""
+    scripts = []
+    for across in (-2.0, 0.0, 2.0):
+        heading, speed = rng.uniform(-np.pi, np.pi), rng.uniform(0.8, 1.3)
+        script = Script(-2.5 * np.cos(heading), across - 2.5 * np.sin(heading), heading)
+        turn = rng.choice([-1, 1]) * rng.uniform(0.4, 1.4)
+        scripts.append(script.walk(2, speed).walk(0.7, 0.5, turn).until(11))
+    camera, lens = _camera(rng.uniform(3, 20), 10), Lens.assumed(520, 260, np.radians(52))
+    return Scene(scripts, lens, camera, look=_poor_camera)
+
+
 SCENES: dict[Callable[[Random], Scene], int] = {
     stop_and_turn: 5,
     steep: 3,
@@ -154,6 +166,7 @@ SCENES: dict[Callable[[Random], Scene], int] = {
     conversation_panned: 4,
     conversation: 4,
     stroll: 4,
+    arrival: 4,
 }
 
 

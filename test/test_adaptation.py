@@ -52,6 +52,11 @@ def test_walking_corrects_a_bias_and_the_correction_outlasts_the_walk():
     assert 72 < found[-1] < 80
 
 
+def test_the_last_slow_steps_before_a_stop_teach_little():
+    slowing = replace(sample(60, walk=85), walk_sigmas=np.radians([18]))
+    assert follow([sample(0, walk=0)] * 30 + [slowing] * 10 + [sample(60)] * 70)[-1, 0] < 64
+
+
 def test_a_walk_leaves_other_views_alone():
     assert follow([sample(60, walk=80)] * 30 + [sample(-90)])[-1, 0] == pytest.approx(-90, abs=1)
 

@@ -16,7 +16,6 @@ import numpy as np
 from head_body_pose.adaptation.prior import squared_distances
 from head_body_pose.adaptation.solver import Energy, neighbour_graph
 from head_body_pose.geometry.angles import direction_of, unit_vectors, wrap
-from head_body_pose.geometry.ground import SWAY
 
 BODY, HEAD = 0, 1
 REGULARISER = 0.01  # the paper's λ; the kernel already has the errors' scale, so it can be small
@@ -25,6 +24,8 @@ NEIGHBOURS = 4  # the paper gives no count; a window of 24 has few more of one p
 MANIFOLD_FALLOFF = 4
 ALIGNED_TRUST = 0.2  # a head that looks ahead is still no exact label for the body
 SIDESTEP_SHARE = 0.1  # walkers who do not face the way that they move
+BRISK_WALK_SIGMA = np.radians(8.3)  # of its direction; such a walk counts as one label
+WHOLE_WALK = 8  # samples; fewer count for less, or a walk's last step would stand for all of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,9 @@ def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
     density = np.exp(-(miss**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
     forward = (1 - SIDESTEP_SHARE) * density
     believed = (forward / (forward + SIDESTEP_SHARE / (2 * np.pi))) ** 2
-    return believed * (SWAY / samples.walk_sigmas) ** 2
+    # Steeper than by variance: people turn in their last, slow steps, and what those teach would
+    # stay while they stand.
+    return believed * (BRISK_WALK_SIGMA / samples.walk_sigmas) ** 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +150,7 @@ class Correction:
         coupling = people * weights.coupling / counted.sum(-1, keepdims=True)
         _couple(energy, samples, yaws, rows, coupling * usable[..., BODY, :] * usable[..., HEAD, :])
         walkers = (np.isfinite(samples.walk_sigmas) & counted).sum(-1, keepdims=True)
-        shares = people / np.maximum(walkers, 1)
+        shares = people / np.maximum(walkers, WHOLE_WALK)
         trust = weights.walking * shares * usable[..., BODY, :] * _walking_trust(samples, yaws)
         energy.add_labels(rows[BODY], trust, unit_vectors(samples.walk_yaws))
 

@@ -52,11 +52,11 @@ class Script:
         """Turn on the spot, by radians."""
         return self._then(seconds, slice(3, 4), [self.keys[-1][3] + by])
 
-    def walk(self, metres: float, speed: float = 1.3) -> Script:
-        """Straight on; backward for a negative distance."""
-        _, x, y, heading = self.keys[-1][:4]
-        step = metres * np.array([np.cos(heading), np.sin(heading)])
-        return self._then(abs(metres) / speed, slice(1, 3), np.array([x, y]) + step)
+    def walk(self, metres: float, speed: float = 1.3, turning: float = 0.0) -> Script:
+        """Straight on, or backward for a negative distance, while the body turns by `turning`."""
+        heading = self.keys[-1][3]
+        step = metres * np.cos(heading), metres * np.sin(heading), turning
+        return self._then(abs(metres) / speed, slice(1, 4), self.keys[-1][1:4] + step)
 
     def play(self, times: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """(T, 3) places with headings, and (T, 15, 3) postures."""
