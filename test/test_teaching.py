@@ -48,6 +48,26 @@ def test_sources_with_boxes_of_their_own_are_not_left_to_detr(tmp_path):
     assert photographs.without_boxes(tmp_path) == [str(tmp_path / "mine/d.JPG")]
 
 
+def test_all_crops_of_one_pedestrian_are_on_one_side_of_the_split(tmp_path):
+    for person, camera in np.ndindex(40, 3):
+        write(tmp_path / f"market/{person:04}_c{camera}s1.jpg", np.zeros((8, 4, 3), np.uint8))
+    held_out = [one.for_validation for one in photographs.with_own_boxes(tmp_path)]
+    assert set(np.reshape(held_out, (40, 3)).sum(1)) == {0, 3}
+
+
+def test_labellers_hold_a_pair_apart_in_profile_and_not_from_the_front():
+    pytest.importorskip("torch")
+    from head_body_pose.training import lifter
+
+    points = np.zeros((3, 17, 2))
+    points[:, lifter.PAIRS, 0] = np.multiply.outer([1, 0.01, -0.01], [[0.5, -0.5]] * 2)
+    moved = lifter.held_apart(points, np.ones((3, 2)), np.random.default_rng(0))
+    gaps = moved[:, lifter.PAIRS, 0] @ (1, -1)
+    np.testing.assert_allclose(gaps[0], 1)
+    assert (gaps[1] > 0.05).all() and (gaps[2] < -0.05).all()
+    np.testing.assert_allclose(moved.mean(1), 0, atol=1e-12)
+
+
 def test_a_doubtful_person_is_neither_a_label_nor_background():
     found = np.array(
         [

@@ -18,12 +18,8 @@ from head_body_pose.geometry.boxes import intersection, iou, size_of
 from head_body_pose.training import sources
 from head_body_pose.training.examples import VALIDATION_EVERY, Examples
 
-YOLO_SOURCES, CROP_SOURCE, EMPTY_SOURCE, JOINT_SOURCE = (
-    ("human", "office"),
-    "pa100k",
-    "rooms",
-    "lsp",
-)
+YOLO_SOURCES, CROP_SOURCES = ("human", "office"), ("pa100k", "market")
+EMPTY_SOURCE, JOINT_SOURCE = "rooms", "lsp"
 SURE = 0.93  # DETR's score from which a box is a label
 
 
@@ -74,10 +70,11 @@ def with_own_boxes(folder: Path) -> Iterator[Photograph]:
     for source in YOLO_SOURCES:
         for path in listed.get(source, ()):
             yield Photograph(path, source, _surely(sources.read_yolo_boxes(Path(path))))
-    for path in listed.get(CROP_SOURCE, ()):
-        yield Photograph(
-            path, CROP_SOURCE, _surely(np.array([[0, 0, *sources.size_of_picture(path)]]))
-        )
+    for source in CROP_SOURCES:
+        for path in listed.get(source, ()):
+            whole = np.array([[0, 0, *sources.size_of_picture(path)]])
+            person = Path(path).stem.split("_")[0]  # Market-1501 shows each one many times
+            yield Photograph(path, source, _surely(whole), group=zlib.crc32(person.encode()))
     for path in listed.get(EMPTY_SOURCE, ()):
         yield Photograph(path, EMPTY_SOURCE, np.zeros((0, 5)))
     athletes = sources.read_lsp(folder.resolve() / JOINT_SOURCE)
@@ -90,7 +87,7 @@ def without_boxes(folder: Path, most: int = sys.maxsize) -> list[str]:
     return [
         paths[row]
         for source, paths in _by_source(folder).items()
-        if source not in (*YOLO_SOURCES, CROP_SOURCE, EMPTY_SOURCE, JOINT_SOURCE)
+        if source not in (*YOLO_SOURCES, *CROP_SOURCES, EMPTY_SOURCE, JOINT_SOURCE)
         for row in np.linspace(0, len(paths) - 1, min(len(paths), most)).astype(int)
     ]
 

@@ -18,7 +18,7 @@ from head_body_pose.training.teaching import Teaching
 # whole people, and set the intervals by them.
 ROUGHEST_LABEL = np.radians(20)
 # Sources that are most like a robot's or a lab's camera. Each is calibrated on by itself.
-CAMERA_SOURCES = ("pa100k", "office", "human", "hardhat", "actions", "wheelchair")
+CAMERA_SOURCES = ("pa100k", "market", "office", "human", "hardhat", "actions", "wheelchair")
 Counted = tuple[Examples, int]
 
 

@@ -15,7 +15,7 @@ from head_body_pose.training.corpus import FACE_SIDE, Corpus
 from head_body_pose.training.examples import read_image
 from head_body_pose.training.people.scenes import Cutout, Scenes
 from head_body_pose.training.photographs import (
-    CROP_SOURCE,
+    CROP_SOURCES,
     EMPTY_SOURCE,
     JOINT_SOURCE,
     YOLO_SOURCES,
@@ -66,7 +66,7 @@ def _kind(photo: Photograph) -> str | None:
     if photo.source in (EMPTY_SOURCE, "faces"):
         return photo.source
     if photo.people[:, 4].any():
-        return None if photo.source in (CROP_SOURCE, "prima") else "people"
+        return None if photo.source in (*CROP_SOURCES, "prima") else "people"
     return "things" if photo.is_empty else None
 
 
