@@ -64,6 +64,13 @@ def test_primas_official_layout_is_read_without_the_test_subjects(corpus):
     assert prima.head.tolist() == [[324, 226, 100]]
 
 
+def test_stretched_pedestrians_are_refused(corpus):
+    (corpus.photographs / "market").mkdir(parents=True)
+    cv2.imwrite(str(corpus.photographs / "market/0002_c1.jpg"), np.zeros((128, 64, 3), np.uint8))
+    with pytest.raises(InputError, match=r"0002_c1\.jpg.*48x128"):
+        preflight.check_sources(corpus)
+
+
 def test_a_mistaken_source_is_named_before_training(corpus):
     preflight.check_sources(corpus)
     for option in ("data", "faces", "photographs"):

@@ -13,6 +13,8 @@ from head_body_pose.training.corpus import FACE_LIMIT, FACE_SIDE, Corpus
 from head_body_pose.training.label_files import BOXES, PEOPLE
 
 RECORD = "inputs.txt"
+# As Market-1501 is published. People look wider than they are, so a teacher sees them more frontal.
+STRETCHED_CROP = (64, 128)
 
 
 def check_sources(corpus: Corpus, photographs_named: bool = True) -> None:
@@ -28,6 +30,9 @@ def check_sources(corpus: Corpus, photographs_named: bool = True) -> None:
         with Image.open(path) as face:
             if face.size != (FACE_SIDE, FACE_SIDE):
                 raise InputError(f"{path}: not one of FairFace's {FACE_SIDE}-pixel crops")
+    for path in sources.list_pictures(corpus.photographs / "market"):
+        if sources.size_of_picture(path) == STRETCHED_CROP:
+            raise InputError(f"{path}: Market-1501's crops are stretched; resize them to 48x128")
 
 
 def check_given(start: Path | None, labels: Path | None) -> None:

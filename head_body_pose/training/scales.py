@@ -37,6 +37,7 @@ class Scale:
     head_teacher: TeacherScale
     labelled_bodies: int  # at most
     labelled_heads: int
+    mirrored_looks: bool  # whether a teacher also labels each mirror image, in twice the time
     body: Schedule
     head: Schedule
     people: Schedule
@@ -53,6 +54,7 @@ SCALES = {
         head_teacher=TeacherScale(_BASE, 9, 4, (84, 84), Schedule(1_300, 24, 1e-4)),
         labelled_bodies=51_000,
         labelled_heads=22_000,
+        mirrored_looks=False,
         body=Schedule(21_500, 96, 1e-3),
         head=Schedule(9_000, 128, 8e-4),
         people=Schedule(5_500, 16, 6e-4),
@@ -66,6 +68,7 @@ SCALES = {
         head_teacher=TeacherScale(_LARGE, 20, 0, (126, 126), Schedule(1_400, 96, 7e-5)),
         labelled_bodies=400_000,
         labelled_heads=400_000,
+        mirrored_looks=True,
         body=Schedule(30_000, 512, 2e-3),
         head=Schedule(30_000, 512, 2e-3),
         people=Schedule(30_000, 48, 1.5e-3),

@@ -15,12 +15,12 @@ from head_body_pose.training import label_files, labels, photographs, sources
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples
 from head_body_pose.training.networks import recipes
-from head_body_pose.training.networks.labelling import Look, label_bodies, label_heads
+from head_body_pose.training.networks.labelling import Look, label_bodies, label_heads, looks_of
 from head_body_pose.training.photographs import Photograph
 
 SMALLEST_BODY, NARROWEST_BODY, SMALLEST_HEAD = 48, 14, 11  # pixels
-# Against the teacher's one. A student that training starts from is worse than the small teacher,
-# but errs on other people.
+# Against the head teacher's one. A student that training starts from errs on other heads. It has
+# no vote on bodies: there it is far worse, and would cast doubt on the labels that it most needs.
 STUDENT_WEIGHT = 0.4
 
 
@@ -107,16 +107,18 @@ class Teaching:
             label_files.save_people(self._label_heads(bodies), names[rows], kept)
         return label_files.load_people(people, names, kept)
 
-    def _looks(self, heads: bool, with_student: bool = True) -> list[Look]:
+    def _teacher_looks(self, heads: bool) -> list[Look]:
         teacher = recipes.train_teacher(self.corpus, self.photographs, heads, self.seed)
+        return looks_of(teacher, 1.0, self.corpus.scale.mirrored_looks)
+
+    def _student_looks(self) -> list[Look]:
         if not self.start:
-            return [Look(teacher, 1.0), Look(teacher, 1.0, mirrored=True)]
-        student = recipes.new_student(self.corpus, heads, self.start, self.seed)
-        votes = [Look(student, STUDENT_WEIGHT / 2, mirrored) for mirrored in (False, True)]
-        return [Look(teacher, 1.0), *(votes if with_student else [])]
+            return []
+        student = recipes.new_student(self.corpus, True, self.start, self.seed)
+        return looks_of(student, STUDENT_WEIGHT, mirrored_too=True)
 
     def _label_bodies(self, people: Examples) -> Examples:
-        people = label_bodies(people, self._looks(heads=False))
+        people = label_bodies(people, self._teacher_looks(heads=False))
         athletes = sources.read_lsp(self.corpus.photographs.resolve() / photographs.JOINT_SOURCE)
         _, rows, theirs = np.intersect1d(people.images, athletes.images, return_indices=True)
         people.head[rows] = athletes.head[theirs]
@@ -134,9 +136,10 @@ class Teaching:
         rows = rows[_chosen(weights, self.corpus.scale.labelled_heads, self.seed)]
         prima = self.sources_of(people[rows]) == "prima"
         # An earlier student may have learnt Prima's instructed angles, and must not hand them on.
-        for own, with_student in ((rows[prima], False), (rows[~prima], True)):
+        teacher = self._teacher_looks(heads=True)
+        for own, looks in ((rows[prima], teacher), (rows[~prima], teacher + self._student_looks())):
             if len(own):
-                heads = label_heads(people[own], self._looks(True, with_student))
+                heads = label_heads(people[own], looks)
                 people.head[own], people.pose[own] = heads.head, heads.pose
                 people.pose_error[own] = heads.pose_error
         meshes = self.corpus.meshed_heads("taught", people)

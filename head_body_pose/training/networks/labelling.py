@@ -36,6 +36,12 @@ class Look:
     mirrored: bool = False
 
 
+def looks_of(network: nn.Module, weight: float, mirrored_too: bool) -> list[Look]:
+    """A network's looks, which share its `weight`."""
+    sides = (False, True) if mirrored_too else (False,)
+    return [Look(network, weight / len(sides), mirrored) for mirrored in sides]
+
+
 def _seen(
     looks: Sequence[Look], images: np.ndarray, patches: Sequence[Patch]
 ) -> Iterator[dict[str, np.ndarray]]:
