@@ -13,8 +13,9 @@ import numpy as np
 from benchmarks.datasets import DATA, open_sequence, print_table
 from head_body_pose.geometry.boxes import iou
 from head_body_pose.io.files.people_files import read_tracks
+from head_body_pose.people.detector import NEUTRAL
 from head_body_pose.people.registry import Registry
-from head_body_pose.people.tracker import CREDIBLE, NEUTRAL, add_detections, credible_tracks
+from head_body_pose.people.tracker import CREDIBLE, add_detections, credible_tracks
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.tracks import Track
 

@@ -10,6 +10,7 @@ from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import rotation_of
 from head_body_pose.geometry.boxes import centre_of, iou
 from head_body_pose.geometry.camera import LEVEL_POSE
+from head_body_pose.people.detector import NEUTRAL, second_opinion
 from head_body_pose.people.registry import Registry
 from head_body_pose.people.tracker import add_detections, credible_tracks, is_detection_due
 from head_body_pose.pipeline import Pipeline
@@ -130,3 +131,10 @@ def test_passers_by_of_a_moving_camera_do_not_take_each_others_ids(eth_scores):
 )
 def test_few_boxes_of_a_moving_camera_are_false_or_missed(eth_scores):
     assert eth_scores["MOTA"] > 68.4
+
+
+@pytest.mark.parametrize(("chance", "kept"), [(0.999, True), (0.1, False)])
+def test_a_poor_box_costs_a_known_person_no_credit_while_a_body_shows(chance, kept):
+    box = np.array([[0.0, 0, 40, 100]])
+    (score,) = second_opinion(box, np.array([0.3]), box, lambda _: np.array([chance]))
+    assert score == pytest.approx(NEUTRAL) if kept else score < 0.3

@@ -18,7 +18,7 @@ from head_body_pose.models.sessions import Runtime
 PIXELS = 512 * 384  # that the network sees, whatever the image's size
 SLIGHT_ROLL = math.radians(10)  # the network copes with less, and turning the image costs pixels
 GRID = 32
-LOWEST_SCORE = 0.25
+LOWEST_SCORE, NEUTRAL = 0.25, 0.42  # the second speaks neither for a person nor against
 SAME_PERSON, STILL_THEM = 0.5, 0.4  # IoU of two cells, and of a box with an expected one
 SAME_TOP = (0.3, 0.12)  # of the smaller box's width and height
 MOST_CELLS = 600
@@ -122,8 +122,10 @@ def second_opinion(
         apart = ~((shared > APART) & (scores > scores[rows, None])).any(1)
         usual = np.interp(np.maximum(scores, is_known)[rows], CONVINCING, USUAL_ODDS)
         added = SCORE_PER_ODDS * (np.log(chances / (1 - chances)) - usual)
-        room = (SURE - scores[rows]).clip(0, MOST_ADDED)
-        scores[rows] += np.minimum(added, room * (apart & ~is_known[rows]))
+        # Someone who is known gains nothing by it, but need not lose by a poor box.
+        room = apart * (SURE - scores[rows]).clip(0, MOST_ADDED)
+        room = np.where(is_known[rows], (NEUTRAL - scores[rows]).clip(0), room)
+        scores[rows] += np.minimum(added, room)
     return scores.clip(0, 1)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from head_body_pose.features.interface import Features
 from head_body_pose.frames import Frame
-from head_body_pose.geometry.boxes import size_of, square_of
+from head_body_pose.geometry.boxes import square_of
 from head_body_pose.geometry.camera import LEVEL_POSE
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.models.store import PEOPLE, ModelFolder
@@ -28,7 +28,8 @@ from head_body_pose.people.view import View
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
 
-FILLING = 0.75  # of the image's shorter side
+# The head network has met few animals, and gives a pet's face high odds. They are divided by this.
+PET_ODDS = 30
 
 
 class PeopleFinder:
@@ -75,9 +76,9 @@ class PeopleFinder:
         view = View.of(replace(frame, tracks=[Track("", box) for box in boxes]), field_of_view)
         presence = self._features.scan(frame.image, view.patches).bodies().presence
         # Of someone right before the camera, only the face may show.
-        (filling,) = (size_of(boxes).min(1) > FILLING * min(frame.image.shape[:2])).nonzero()
+        (filling,) = view.fills_image().nonzero()
         if len(filling):
             squares = Patch.of_square(square_of(boxes[filling]), view.sights.upright[filling])
-            heads = self._features.heads(frame.image, squares)[0]
-            presence[filling] = np.maximum(presence[filling], heads.presence)
+            face = self._features.heads(frame.image, squares)[0].presence
+            presence[filling] = np.maximum(presence[filling], face / (face + PET_ODDS * (1 - face)))
         return presence

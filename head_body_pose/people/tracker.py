@@ -7,12 +7,13 @@ import numpy as np
 from head_body_pose.frames import MAX_PEOPLE
 from head_body_pose.people.appearance import Appearances
 from head_body_pose.people.association import FollowedBox
+from head_body_pose.people.detector import NEUTRAL
 from head_body_pose.people.registry import Registry
 from head_body_pose.tracks import Track
 
 # Each sighting adds its score, less NEUTRAL, to a track's credit. A sure person is thus reported at
 # once and a doubtful one after a while, and a thing that once looked like a person fades.
-NEUTRAL, CREDIBLE, MOST_CREDIT = 0.42, 0.28, 1.0
+CREDIBLE, MOST_CREDIT = 0.28, 1.0
 COAST = 0.35  # seconds for which someone with full credit is still reported when missed
 LEAVING = 0.25  # the share of a missed box beyond the image's side at which they have left
 

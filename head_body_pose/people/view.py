@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from head_body_pose.frames import Frame
-from head_body_pose.geometry.boxes import centre_of
+from head_body_pose.geometry.boxes import centre_of, size_of
 from head_body_pose.geometry.camera import LEVEL_POSE, CameraPose, Lens
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.geometry.sight import Sights, sights_through
 from head_body_pose.tracks import Track
+
+FILLING = 0.75  # of the image's shorter side
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,10 @@ class View:
         sights = _sights(centre_of(boxes), lens, camera, mirrored)
         patches = Patch.of_box(boxes, sights.upright)
         return cls(frame, lens, camera, tracks, skipped, boxes, sights, patches, mirrored)
+
+    def fills_image(self) -> np.ndarray:
+        """(N,) whether each box is so large that it may hold only a face."""
+        return np.asarray(size_of(self.boxes).min(1) > FILLING * min(self.frame.image.shape[:2]))
 
     def sights_through(self, pixels: np.ndarray) -> Sights:
         """The lines of sight through (N, 2) pixels, one for each person."""

@@ -19,6 +19,8 @@ from head_body_pose.training.teaching import Teaching
 ROUGHEST_LABEL = np.radians(20)
 # Sources that are most like a robot's or a lab's camera. Each is calibrated on by itself.
 CAMERA_SOURCES = ("pa100k", "market", "office", "human", "hardhat", "actions", "wheelchair")
+# On COCO's validation people, the body teacher's errors are this many times those that it expects.
+OVERCONFIDENCE = 2.0
 Counted = tuple[Examples, int]
 
 
@@ -45,7 +47,7 @@ def _with_own_errors(people: Examples) -> Examples:
     A student learns its teacher's errors, so its misses against the teacher do not show them.
     """
     rng, to_sigma = np.random.default_rng(0), np.sqrt(np.pi / 2)
-    body_yaw = rng.normal(people.body_yaw, to_sigma * people.body_error)
+    body_yaw = rng.normal(people.body_yaw, to_sigma * OVERCONFIDENCE * people.body_error)
     pose = rng.normal(people.pose, to_sigma * np.nan_to_num(people.pose_error))
     return replace(people, body_yaw=body_yaw, pose=pose)
 
