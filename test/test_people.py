@@ -127,7 +127,7 @@ def test_passers_by_of_a_moving_camera_do_not_take_each_others_ids(eth_scores):
 
 
 @pytest.mark.xfail(
-    strict=True, reason="MOTA 66: the detector finds far and cut-off people who have no label"
+    strict=True, reason="MOTA 65: the detector finds far and cut-off people who have no label"
 )
 def test_few_boxes_of_a_moving_camera_are_false_or_missed(eth_scores):
     assert eth_scores["MOTA"] > 68.4

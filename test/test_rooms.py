@@ -8,7 +8,7 @@ from head_body_pose.settings import Settings
 LEAST = {"a woman from behind": 98, **{f"the man in lab, c{n}": 90 for n in range(4)}}
 LEANING = pytest.mark.xfail(
     strict=True,
-    reason="81%: he is followed, but as he leans his head is outside the detector's box",
+    reason="81%: as he leans out of the detector's box, his head is put on his chest",
 )
 
 
