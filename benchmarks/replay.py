@@ -56,6 +56,7 @@ class Recording:
     """The evidence of each frame in which someone was looked at."""
 
     name: str
+    features: str
     rows: dict[tuple[int, str], int]  # for a frame number and an id: which look was the last
     frames: list[Evidence]
     bearings: list[np.ndarray]  # for each of those, from its people to the camera
@@ -76,7 +77,7 @@ class Recording:
                 bearings.append(observed.places.body_bearings[tracked.looked])
                 last |= dict(zip(observed.evidence.identities, looks))
             rows |= {(frame.number, one.id): last[one] for one in tracked.identities}
-        return cls(folder.name, rows, frames, bearings, read_truth(folder))
+        return cls(folder.name, settings.features, rows, frames, bearings, read_truth(folder))
 
     def changed(self, change: Callable[[Samples], Samples]) -> Recording:
         """With other samples."""
@@ -104,6 +105,7 @@ class Recording:
         self, settings: Settings, whole_tracks: bool = False
     ) -> Iterator[tuple[Evidence, Samples]]:
         """Each frame with its adapted samples. Its people remember nothing of earlier replays."""
+        settings = replace(settings, features=self.features)
         anew = {one: Identity(one.id) for frame in self.frames for one in frame.identities}
         frames = [replace(f, identities=[anew[one] for one in f.identities]) for f in self.frames]
         scene, withheld = SceneAdaptation(), deque[Evidence]()

@@ -7,6 +7,7 @@ import pytest
 
 from head_body_pose.adaptation.correction import Correction, Samples, Weights
 from head_body_pose.adaptation.scene import SCENE_SAMPLES, SceneAdaptation
+from head_body_pose.adaptation.stage import adapt
 from head_body_pose.adaptation.windows import TrackWindow, adapt_causally, adapt_whole_track
 from head_body_pose.errors import InputError
 from head_body_pose.frames import Frame
@@ -14,6 +15,7 @@ from head_body_pose.geometry.angles import direction_of, unit_vectors
 from head_body_pose.pipeline import Pipeline
 from head_body_pose.settings import Settings
 from head_body_pose.tracks import Track
+from head_body_pose.world import Identity
 
 DEFAULTS = Weights(Settings.manifold_weight, Settings.coupling_weight, Settings.walking_weight)
 
@@ -55,6 +57,21 @@ def test_walking_corrects_a_bias_and_the_correction_outlasts_the_walk():
 def test_the_last_slow_steps_before_a_stop_teach_little():
     slowing = replace(sample(60, walk=85), walk_sigmas=np.radians([18]))
     assert follow([sample(0, walk=0)] * 30 + [slowing] * 10 + [sample(60)] * 70)[-1, 0] < 64
+
+
+def test_a_walk_that_lags_behind_a_last_turn_is_not_learnt():
+    turned = [sample(0, walk=0)] * 32 + [sample(25, walk=0)] * 4 + [sample(25)] * 30
+    assert follow(turned)[-1, 0] == pytest.approx(25, abs=1)
+
+
+@pytest.mark.parametrize(("features", "is_moved"), [("network", False), ("hog", True)])
+def test_a_body_teaches_its_head_and_learns_from_it_only_with_hog(features, is_moved):
+    person, scene, settings = [Identity("a")], SceneAdaptation(), Settings(features)
+    for at in range(30):
+        adapted = adapt(at / 10, person, sample(0, 10), scene, settings)
+    body, head = np.degrees(direction_of(adapted.means[0]))
+    assert head < 9
+    assert (abs(body) > 0.01) == is_moved
 
 
 def test_a_walk_leaves_other_views_alone():

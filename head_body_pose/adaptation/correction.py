@@ -77,6 +77,7 @@ class Weights:
     manifold: float
     coupling: float
     walking: float
+    heads_teach_bodies: bool = True  # else the coupling corrects only heads
 
 
 def _correlation(a: Samples, b: Samples) -> np.ndarray:
@@ -85,16 +86,13 @@ def _correlation(a: Samples, b: Samples) -> np.ndarray:
     return np.exp(-np.sqrt(np.abs(squared)))
 
 
-def _couple(
-    energy: Energy, samples: Samples, yaws: np.ndarray, rows: np.ndarray, weights: np.ndarray
-) -> None:
-    """Couple a head that looks ahead, never one that looks aside or is another hypothesis."""
+def _coupling_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
+    """For a head that looks ahead; none for one that looks aside or is another hypothesis."""
     body, head = samples.sigmas[..., BODY], samples.sigmas[..., HEAD]
     turn = np.abs(wrap(yaws[..., HEAD] - yaws[..., BODY]))
     # A look aside can last for minutes, so only a turn well inside the errors is put down to them.
     explained = np.minimum(np.hypot(body, head), 2.5 * np.minimum(body, head))
-    aligned = np.minimum(np.maximum(2 - 2 * turn / explained, 0), 1)
-    energy.add_coupling(rows[BODY], rows[HEAD], ALIGNED_TRUST * weights * aligned)
+    return ALIGNED_TRUST * np.minimum(np.maximum(2 - 2 * turn / explained, 0), 1)
 
 
 def _walking_trust(samples: Samples, yaws: np.ndarray) -> np.ndarray:
@@ -148,7 +146,8 @@ class Correction:
             gram[..., block, block] = covariance[..., cue, :, :]
             energy.add_manifold(block, similarity[..., cue, :, :])
         coupling = people * weights.coupling / counted.sum(-1, keepdims=True)
-        _couple(energy, samples, yaws, rows, coupling * usable[..., BODY, :] * usable[..., HEAD, :])
+        coupling = coupling * usable.all(-2) * _coupling_trust(samples, yaws)
+        energy.add_coupling(rows[BODY], rows[HEAD], coupling, weights.heads_teach_bodies)
         walkers = (np.isfinite(samples.walk_sigmas) & counted).sum(-1, keepdims=True)
         shares = people / np.maximum(walkers, WHOLE_WALK)
         trust = weights.walking * shares * usable[..., BODY, :] * _walking_trust(samples, yaws)

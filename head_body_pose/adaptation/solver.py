@@ -34,12 +34,14 @@ class Energy:
         self.curvature[..., rows, rows] -= similarity
         self.curvature[..., each, each] += similarity.sum(-1)
 
-    def add_coupling(self, bodies: Rows, heads: Rows, weights: np.ndarray) -> None:
-        """Sum of weight * |f_body - f_head|² (Eq. 8)."""
-        pair = self._rows[bodies], self._rows[heads]
-        for one, other in (pair, pair[::-1]):
-            self.curvature[..., one, one] += weights
-            self.curvature[..., one, other] -= weights
+    def add_coupling(
+        self, bodies: Rows, heads: Rows, weights: np.ndarray, mutual: bool = True
+    ) -> None:
+        """Sum of weight * |f_body - f_head|² (Eq. 8). Unless `mutual`, it pulls only on heads."""
+        body, head = self._rows[bodies], self._rows[heads]
+        for one, other, pull in ((body, head, mutual * weights), (head, body, weights)):
+            self.curvature[..., one, one] += pull
+            self.curvature[..., one, other] -= pull
 
     def minimise(self, gram: np.ndarray, mean: np.ndarray, regulariser: float) -> np.ndarray:
         """Coefficients a, such that the output at x is mean(x) + gram(x, samples) @ a."""

@@ -20,7 +20,9 @@ def adapts_to(settings: Settings, what: str) -> bool:
 
 
 def _weights(settings: Settings) -> Weights:
-    return Weights(settings.manifold_weight, settings.coupling_weight, settings.walking_weight)
+    terms = settings.manifold_weight, settings.coupling_weight, settings.walking_weight
+    # The body network sees the head too, so a head has only its own errors to teach it.
+    return Weights(*terms, heads_teach_bodies=settings.features == "hog")
 
 
 def adapt(

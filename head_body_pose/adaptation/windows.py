@@ -9,6 +9,7 @@ import numpy as np
 
 from head_body_pose.adaptation.correction import BODY, Correction, Samples, Weights, evenly
 from head_body_pose.clock import ROUNDING
+from head_body_pose.geometry.ground import SPAN
 
 # A fit's cost grows with the cube of these. The first is paid in every frame, the second once.
 WINDOW_SAMPLES, WHOLE_TRACK_SAMPLES = 24, 120
@@ -28,6 +29,15 @@ class TrackWindow:
             self.times, self.samples = self.times[kept], self.samples.take(kept)
         return len(self.times)
 
+    def backdate_walk(self, time: float, yaw: float, sigma: float) -> None:
+        """A walk is fitted to the last moments, so it labels the view from their middle.
+
+        Paired with the newest view, it would teach the old direction to someone who has turned.
+        """
+        if self.samples:
+            since = slice(bisect_left(self.times, time - SPAN / 2), None)
+            self.samples.walk_yaws[since], self.samples.walk_sigmas[since] = yaw, sigma
+
 
 def adapt_causally(
     time: float, windows: Sequence[TrackWindow], now: Samples, seconds: float, weights: Weights
@@ -39,6 +49,7 @@ def adapt_causally(
     batch = now.take(people.repeat(newest + 1, axis=1))
     for row, (window, count) in enumerate(zip(windows, counts)):
         if window.samples and count:
+            window.backdate_walk(time, now.walk_yaws[row], now.walk_sigmas[row])
             batch.put(np.s_[row, newest - count : newest], window.samples)
         due = not count or time - window.times[-1] > seconds / WINDOW_SAMPLES - ROUNDING
         if due and now.usable[row, BODY]:
