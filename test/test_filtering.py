@@ -29,20 +29,20 @@ def filtered(
     for frame, (body, head) in enumerate(np.radians([body_yaws, head_yaws]).T):
         face = wrap(head) + np.radians(face_bias) if abs(wrap(head)) < np.radians(125) else 0.0
         means = unit_vectors([[body, head]])
+        present = np.ones((1, 2), bool)
+        samples = Samples(means, means, np.radians(sigmas[frame : frame + 1]), present, *walks)
         evidence = SimpleNamespace(
+            samples=samples,
             time=frame / 30,
             identities=people,
             rivals=-means * np.array(rivals)[:, None],
             face_weights=np.ones((1, 1)),
             face_poses=np.array([[[face, 0.2, -0.1]]]),
             face_sigmas=np.radians([[5, 5, 5]]),
-            present=np.ones((1, 2), bool),
+            present=present,
             occlusion=np.zeros(1),
         )
-        adapted = Samples(
-            means, means, np.radians(sigmas[frame : frame + 1]), evidence.present, *walks
-        )
-        angles = filter_angles(evidence, adapted, Settings(**settings))
+        angles = filter_angles(evidence, samples, Settings(**settings))
         found.append((angles.values[0], angles.half_widths[0]))
     return np.degrees(found).swapaxes(0, 1)
 
@@ -69,6 +69,12 @@ def test_a_full_turn_has_no_jump_and_the_back_of_a_head_no_tilt():
     np.testing.assert_allclose(
         found[away > 80, 2:], np.tile([11.5, -5.7], ((away > 80).sum(), 1)), atol=1
     )
+
+
+def test_gllim_that_agrees_with_the_crop_leaves_what_the_neck_has_corrected():
+    body, head = fused([0] * 30, [60] * 30, sigmas=(6, 28))[-1, :2]
+    assert abs(body) < 3
+    assert head < 56
 
 
 def test_a_half_second_glance_shows_and_leaves_the_body():

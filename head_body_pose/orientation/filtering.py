@@ -121,7 +121,9 @@ def _head_mixture(
     showing = np.minimum(np.maximum(fade, 0), 1) * ~overruled
     share = showing * coupled_sigmas**2 / (coupled_sigmas**2 + sigmas[:, 0] ** 2)
     face_yaw = (evidence.face_weights * poses[..., 0]).sum(1)
-    centre = coupled + share * (wrap(face_yaw - coupled) - face_yaw)
+    # GLLiM corrects the crop's own yaw. Blended with the coupled one, it would undo the coupling.
+    own_yaw = direction_of(evidence.samples.means[:, HEAD])
+    centre = coupled + share * (wrap(face_yaw - own_yaw) - face_yaw)
     poses[..., 0] = centre[:, None] + share[:, None] * poses[..., 0]
     # Both come from one crop, so their errors do not average out.
     sigmas[:, 0] = share * sigmas[:, 0] + (1 - share) * coupled_sigmas
