@@ -15,6 +15,7 @@ from head_body_pose.clock import Tick
 from head_body_pose.features.interface import Description
 from head_body_pose.features.loading import load_features
 from head_body_pose.frames import Frame
+from head_body_pose.heads.candidates import head_candidates
 from head_body_pose.heads.tracker import HeadTracker, OpenHead, given_heads
 from head_body_pose.models.store import ModelFolder
 from head_body_pose.orientation.evidence import Evidence, observe
@@ -87,13 +88,15 @@ class Perception:
         identities = self.registry.identify(tick.time, view.tracks)
         looked = self.looks.choose(tick.time, view, identities, settings.look_every)
         scan = self.features.scan(frame.image, view.patches[np.array(looked)]) if looked else None
+        bodies = scan.bodies() if scan else None
         found: Sequence[OpenHead | HeadBox] = []
         if frame.heads is not None:
             found = given_heads(view, frame.heads)
         elif identities:
-            candidates = dict(zip(looked, scan.head_candidates())) if scan else {}
+            candidates = (
+                head_candidates(scan, view, looked, bodies.presence) if scan and bodies else {}
+            )
             found = heads.update(tick.time, view, identities, candidates)
-        bodies = scan.bodies() if scan else None
         return view, Tracked(tick, tracks, identities, found, looked, bodies)
 
     def observe(

@@ -59,7 +59,7 @@ def test_someone_who_walks_in_is_reported_within_a_third_of_a_second(portrait, p
 def test_a_walker_is_followed_as_well_in_small_windows(portrait, searched):
     frames = [scene(portrait, number, [20 + STEP * number]) for number in range(60)]
     results = list(Pipeline(Settings(), until="heads").run(frames))[15:]
-    assert np.mean(searched[len(searched) // 2 :]) < 0.5  # the start has a search of each turn
+    assert np.mean(searched[4:]) < 0.5  # the start has a search of each turn
     assert {head.track.id for result in results for head in result.heads} == {"person_1"}
     for result, number in zip(results, range(15, 60), strict=True):
         true = portrait[1] * 200 / 512 + np.array([20 + STEP * number, 280] * 2)

@@ -9,10 +9,10 @@ import numpy as np
 from head_body_pose.adaptation.correction import BODY, HEAD, Samples
 from head_body_pose.features.interface import Features
 from head_body_pose.geometry.angles import MIRROR, direction_of, unit_vectors, wrap
-from head_body_pose.geometry.boxes import square_of
+from head_body_pose.heads.candidates import head_candidates
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.orientation.calibration import WIDEST
-from head_body_pose.orientation.evidence import PRESENT, observe
+from head_body_pose.orientation.evidence import observe
 from head_body_pose.orientation.eyes import EyeReader
 from head_body_pose.orientation.filtering import Angles, filter_angles, yaw_likelihoods
 from head_body_pose.orientation.hypotheses import MIRRORED_CELLS
@@ -45,15 +45,12 @@ def estimate_alone(
     # One verdict on whether anyone is there, or a chair would have two chances.
     bodies = scan.bodies()
     bodies = replace(bodies, presence=np.tile(bodies.presence.reshape(2, count).mean(0), 2))
-    candidates = dict(enumerate(scan.head_candidates()))
-    # The body network finds only a part of a face that fills the picture and shows no body.
-    for row in np.flatnonzero(twice.fills_image() & (bodies.presence < PRESENT[BODY])).tolist():
-        candidates[row][:, :3] = square_of(twice.boxes[row])
+    everyone = list(range(2 * count))
+    candidates = head_candidates(scan, twice, everyone, bodies.presence)
     heads = HeadTracker().update(0.0, twice, identities, candidates)
     boxes = [head.decide() for head in heads]
 
     places = locate(0.0, twice, identities, boxes, use_walks=False)
-    everyone = list(range(2 * count))
     evidence = observe(features, predictors, 0.0, twice, places, everyone, bodies, eyes)
     if evidence.eyes is not None:
         evidence = replace(evidence, eyes=_merged_eyes(evidence.eyes))
