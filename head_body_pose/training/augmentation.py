@@ -65,6 +65,14 @@ def tracker_box(example: Examples, rng: np.random.Generator) -> np.ndarray:
     return np.concatenate([centre - size / 2, centre + size / 2])
 
 
+def stray_box(example: Examples, rng: np.random.Generator) -> np.ndarray:
+    """A box that takes in a neighbour or a shadow, or that lags behind someone who leans."""
+    growth = np.where(
+        rng.random(4) < 0.5, rng.uniform((-0.25, 0, -0.25, 0), (0.8, 0.2, 0.8, 0.5)), 0
+    )
+    return example.box + growth * np.tile(size_of(example.box), 2) * (-1, -1, 1, 1)
+
+
 def fragment_box(example: Examples, rng: np.random.Generator) -> np.ndarray:
     """The box of someone so near that only their face is in the picture, or all but their head."""
     head, box = example.head, example.box.copy()

@@ -44,7 +44,8 @@ class BodySampler:
             image = hair.with_long_hair(image, example, rng)
         view = augment.View.random(rng, 1.1 if happens(0.11) else 0.05)
         fragment = happens(0.07) and example.head[2] > 20
-        box = (augment.fragment_box if fragment else augment.tracker_box)(example, rng)
+        whole_box = augment.stray_box if happens(0.05) else augment.tracker_box
+        box = (augment.fragment_box if fragment else whole_box)(example, rng)
         example = view.labels(example)
         patch = body_patch(Patch.of_box(box, view.upright), BODY_MARGIN)
         crop = patch.cut(image, *self.size)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 
-DECAY = 0.03
+DECAY = 0.08
 NARROWEST_MATRIX = 32  # rows and columns; narrower layers gain nothing from Muon
 # Weights that learn together, and their learning rate as a multiple of the schedule's.
 Group = tuple[list[nn.Parameter], float]
