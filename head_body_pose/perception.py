@@ -88,15 +88,13 @@ class Perception:
         identities = self.registry.identify(tick.time, view.tracks)
         looked = self.looks.choose(tick.time, view, identities, settings.look_every)
         scan = self.features.scan(frame.image, view.patches[np.array(looked)]) if looked else None
-        bodies = scan.bodies() if scan else None
         found: Sequence[OpenHead | HeadBox] = []
         if frame.heads is not None:
             found = given_heads(view, frame.heads)
         elif identities:
-            candidates = (
-                head_candidates(scan, view, looked, bodies.presence) if scan and bodies else {}
-            )
+            candidates = head_candidates(self.features, scan, view, looked) if scan else {}
             found = heads.update(tick.time, view, identities, candidates)
+        bodies = scan.bodies() if scan else None
         return view, Tracked(tick, tracks, identities, found, looked, bodies)
 
     def observe(

@@ -13,6 +13,8 @@ import numpy as np
 from head_body_pose.features.interface import Description
 from head_body_pose.frames import Frame
 from head_body_pose.geometry.angles import WIDTH_PER_SIGMA
+from head_body_pose.geometry.boxes import square_of
+from head_body_pose.geometry.crops import Patch
 from head_body_pose.heads.owners import are_borrowed
 from head_body_pose.heads.tracker import HeadTracker
 from head_body_pose.people import posters
@@ -58,9 +60,16 @@ class Screening:
     def _uprightness(self, view: View, tracked: Tracked) -> Scores:
         if tracked.bodies is None:
             return np.zeros(0)
-        sigmas = self._perception.predictors.body.read(tracked.bodies).half_widths / WIDTH_PER_SIGMA
-        heads, people = tracked.head_boxes(), view.patches[np.array(tracked.looked)]
-        return uprightness(people, [heads[row] for row in tracked.looked], tracked.bodies, sigmas)
+        features, predictors = self._perception.features, self._perception.predictors
+        sigmas = predictors.body.read(tracked.bodies).half_widths / WIDTH_PER_SIGMA
+        everyone, rows = tracked.head_boxes(), np.array(tracked.looked)
+        heads = [everyone[row] for row in rows]
+        squares = square_of(np.array([head.box for head in heads]))
+        _, faces = features.heads(
+            view.frame.image, Patch.of_square(squares, view.sights.upright[rows])
+        )
+        rolls = predictors.face.gllim.posterior(faces).mean[:, 2]
+        return uprightness(view.patches[rows], heads, tracked.bodies, sigmas, rolls)
 
     def _look(self, tracked: Tracked, settings: Settings, given: bool, frame: Frame) -> Scores:
         afresh = copy(self._perception)

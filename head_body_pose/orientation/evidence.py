@@ -24,6 +24,7 @@ PRESENT = np.array([0.5, 0.2])
 SURE_HEAD = 0.95  # only from here does a head count that is cut off, or faint, or has no body
 FOUND = 0.4  # a head box with a lower score may be off the head, and stays out of the adaptation
 FAINT = 0.2
+CHIN_ONLY = 0.15  # head sides below the picture's top; with its centre higher, no eyes show
 OCCLUDED = 0.4  # the share of a box behind a nearer one that keeps it out of the adaptation
 
 
@@ -70,7 +71,7 @@ def observe(
     scores = np.array([places.heads[row].score for row in rows])
     found, inside = scores > FOUND, squares[:, 1] / squares[:, 2]
     is_whole, is_clear = inside > np.where(found, 0.25, 0.5), scores > FAINT
-    is_sure = (head_crops.presence > SURE_HEAD) & (is_whole | is_clear)
+    is_sure = (head_crops.presence > SURE_HEAD) & (is_whole | is_clear) & (inside > CHIN_ONLY)
     present[:, HEAD] &= is_sure | (is_whole & is_clear & present[:, BODY])
     occlusion = np.zeros(len(rows))
     if len(view.tracks) > 1:

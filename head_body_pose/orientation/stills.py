@@ -46,7 +46,7 @@ def estimate_alone(
     bodies = scan.bodies()
     bodies = replace(bodies, presence=np.tile(bodies.presence.reshape(2, count).mean(0), 2))
     everyone = list(range(2 * count))
-    candidates = head_candidates(scan, twice, everyone, bodies.presence)
+    candidates = head_candidates(features, scan, twice, everyone)
     heads = HeadTracker().update(0.0, twice, identities, candidates)
     boxes = [head.decide() for head in heads]
 

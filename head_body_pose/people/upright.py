@@ -34,17 +34,22 @@ Scores = NDArray[np.float64]
 
 
 def uprightness(
-    people: Patch, heads: Sequence[HeadBox], bodies: Description, yaw_sigmas: NDArray[np.float64]
+    people: Patch,
+    heads: Sequence[HeadBox],
+    bodies: Description,
+    yaw_sigmas: NDArray[np.float64],
+    head_rolls: NDArray[np.float64],
 ) -> Scores:
     """(N,) from 0 to 1: how clearly each person is seen, with their head at the top.
 
     A network may take a shoulder for a head, but is then unsure, in radians, of the body's yaw.
+    Two heads side by side may pass for one person on their side, but the head is then rolled.
     """
     downs = people.axes[..., 1]
     offsets = people.centre - centre_of(np.array([head.box for head in heads]))
     above = np.einsum("ni,ni->n", offsets, downs) / np.einsum("ni,ni->n", downs, downs)
     clear = np.array([head.score for head in heads]) * bodies.presence * np.exp(-(yaw_sigmas**2))
-    return np.asarray(clear * np.clip(above / HEAD_ABOVE, 0, 1))
+    return np.asarray(clear * np.clip(above / HEAD_ABOVE, 0, 1) * np.cos(head_rolls).clip(0))
 
 
 class UprightCheck:
