@@ -42,10 +42,14 @@ class View:
         true = rotation_of(np.nan_to_num(example.pose - excess))
         turned = pose_of(rotation_of([0, 0, self.roll]) @ true) + excess
         pose = np.where(np.isnan(example.pose), np.nan, turned)
+        return replace(self.body_labels(example), pose=pose * MIRROR if self.mirrored else pose)
+
+    def body_labels(self, example: Examples) -> Examples:
+        """As `labels`, but far quicker, since the head's pose is left as it is."""
         if not self.mirrored:
-            return replace(example, pose=pose)
+            return example
         keypoints = example.keypoints[MIRRORED_KEYPOINTS]
-        return replace(example, pose=pose * MIRROR, body_yaw=-example.body_yaw, keypoints=keypoints)
+        return replace(example, body_yaw=-example.body_yaw, keypoints=keypoints)
 
 
 def tracker_box(example: Examples, rng: np.random.Generator) -> np.ndarray:

@@ -12,6 +12,7 @@ class Schedule:
     steps: int
     batch_size: int
     rate: float  # the learning rate's plateau
+    echoes: int = 0  # repeats of each sample, since a GPU learns faster than CPUs augment
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Scale:
     labelled_bodies: int  # at most
     labelled_heads: int
     mirrored_looks: bool  # whether a teacher also labels each mirror image, in twice the time
+    second_opinions: bool  # whether Face Mesh and an earlier student help the head teacher
     body: Schedule
     head: Schedule
     people: Schedule
@@ -55,6 +57,7 @@ SCALES = {
         labelled_bodies=51_000,
         labelled_heads=22_000,
         mirrored_looks=False,
+        second_opinions=True,
         body=Schedule(21_500, 96, 1e-3),
         head=Schedule(9_000, 128, 8e-4),
         people=Schedule(5_500, 16, 6e-4),
@@ -64,13 +67,14 @@ SCALES = {
         rendered_heads=35_000,
         detr_side=560,
         detr_photographs=100_000,
-        body_teacher=TeacherScale(_LARGE, 20, 0, (112, 224), Schedule(1_400, 96, 7e-5)),
+        body_teacher=TeacherScale(_LARGE, 20, 0, (112, 224), Schedule(2_600, 96, 7e-5)),
         head_teacher=TeacherScale(_LARGE, 20, 0, (126, 126), Schedule(1_400, 96, 7e-5)),
         labelled_bodies=400_000,
         labelled_heads=400_000,
         mirrored_looks=True,
-        body=Schedule(30_000, 512, 2e-3),
-        head=Schedule(30_000, 512, 2e-3),
+        second_opinions=False,
+        body=Schedule(30_000, 1280, 2e-3, echoes=4),
+        head=Schedule(30_000, 1000, 2e-3, echoes=4),
         people=Schedule(30_000, 48, 1.5e-3),
     ),
 }

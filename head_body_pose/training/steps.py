@@ -47,7 +47,7 @@ def write_student(
 ) -> None:
     """With eight bits, whose ranges are set on typical crops."""
     path = export(network, out / "network")
-    crops = batches.draw(np.random.default_rng(seed), 256)["crop"].byte().numpy()
+    crops = batches.draw(np.random.default_rng(seed), 256)["crop"].numpy()
     quantise(path, np.split(crops, 16))
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
-from tqdm import trange
+from tqdm import tqdm
 
 from head_body_pose.geometry.boxes import centre_of, size_of
 from head_body_pose.training.examples import Examples, read_image
@@ -16,6 +18,19 @@ from head_body_pose.training.examples import Examples, read_image
 BODY_PIXELS, HEAD_PIXELS = 224, 96
 # In sizes of the box or the head, with room for what augmentation does to them.
 BODY_REACH, HEAD_REACH = 0.75, 1.25
+
+
+def _cut(
+    source: str, target: str, origin: np.ndarray, end: np.ndarray, scale: float
+) -> tuple[float, float, float]:
+    """Write the region, and give its corner and scale as the picture's size allows them."""
+    image = read_image(source)
+    x, y = np.minimum(origin, np.subtract(image.shape[1::-1], 4))
+    region = image[y : max(end[1], y + 4), x : max(end[0], x + 4)]
+    scale = max(scale, 1 / min(region.shape[:2]))
+    small = cv2.resize(region, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    cv2.imwrite(target, small, [cv2.IMWRITE_JPEG_QUALITY, 93])
+    return x, y, scale
 
 
 def cut_surroundings(examples: Examples, folder: Path, heads: bool) -> Examples:
@@ -30,13 +45,11 @@ def cut_surroundings(examples: Examples, folder: Path, heads: bool) -> Examples:
         scales = BODY_PIXELS / sizes.max(1)
     origins, ends = (np.clip(centres + sign * reaches, 0, None).astype(int) for sign in (-1, 1))
     scales, paths = scales.clip(max=1), [str(folder / f"{row}.jpg") for row in range(len(origins))]
-    for row in trange(len(paths), desc=f"cutting {folder.name}", mininterval=30):
-        image = read_image(str(examples.images[row]))
-        origins[row] = x, y = np.minimum(origins[row], np.subtract(image.shape[1::-1], 4))
-        region = image[y : max(ends[row, 1], y + 4), x : max(ends[row, 0], x + 4)]
-        scale = scales[row] = max(scales[row], 1 / min(region.shape[:2]))
-        small = cv2.resize(region, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        cv2.imwrite(paths[row], small, [cv2.IMWRITE_JPEG_QUALITY, 93])
+    context = multiprocessing.get_context("spawn")  # OpenCV's threads do not survive a fork
+    with ProcessPoolExecutor(None, context, cv2.setNumThreads, (1,)) as pool:
+        cuts = pool.map(_cut, examples.images.tolist(), paths, origins, ends, scales, chunksize=256)
+        for row, cut in enumerate(tqdm(cuts, f"cutting {folder.name}", len(paths), mininterval=30)):
+            origins[row], scales[row] = cut[:2], cut[2]
     keypoints = examples.keypoints.copy()
     keypoints[..., :2] = (keypoints[..., :2] - origins[:, None]) * scales[:, None, None]
     return replace(

@@ -112,7 +112,7 @@ class Teaching:
         return looks_of(teacher, 1.0, self.corpus.scale.mirrored_looks)
 
     def _student_looks(self) -> list[Look]:
-        if not self.start:
+        if not (self.start and self.corpus.scale.second_opinions):
             return []
         student = recipes.new_student(self.corpus, True, self.start, self.seed)
         return looks_of(student, STUDENT_WEIGHT, mirrored_too=True)
@@ -142,6 +142,8 @@ class Teaching:
                 heads = label_heads(people[own], looks)
                 people.head[own], people.pose[own] = heads.head, heads.pose
                 people.pose_error[own] = heads.pose_error
+        if not self.corpus.scale.second_opinions:
+            return people
         meshes = self.corpus.meshed_heads("taught", people)
         return labels.with_meshes(people, self.corpus.mesh_correction.apply(meshes))
 

@@ -37,7 +37,9 @@ class _FullPrecision(nn.Module):
         self.layer = layer
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
-        with torch.autocast(maps.device.type, enabled=False):
+        if maps.is_cuda:
+            return self.layer(maps)
+        with torch.autocast("cpu", enabled=False):
             return self.layer(maps.float()).to(maps.dtype)
 
 
@@ -110,7 +112,8 @@ class _Readout(nn.Linear):
             outputs = dict(
                 zip(self.sizes, self(hidden.float()).split(list(self.sizes.values()), 1))
             )
-            harmonics = outputs["yaw"].softmax(1) @ HARMONICS.to(hidden.device)
+            waves = HARMONICS.to(hidden.device, non_blocking=True)
+            harmonics = outputs["yaw"].softmax(1) @ waves
         return outputs | {"harmonics": harmonics, "hidden": hidden}
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 
@@ -13,13 +14,18 @@ from head_body_pose.geometry.boxes import square_box
 from head_body_pose.geometry.crops import Patch
 from head_body_pose.training import augmentation as augment
 from head_body_pose.training import hair
-from head_body_pose.training.examples import Examples, read_image
+from head_body_pose.training.examples import Examples
 from head_body_pose.training.networks.architecture import BODY_MARGIN
 
 Sample = dict[str, np.ndarray]
 Batch = dict[str, torch.Tensor]
 Sampler = Callable[[Examples, np.random.Generator], Sample]
 STEEPEST_LEAN = 0.9  # radians of roll, past which a body has no yaw to speak of
+
+
+def _read_cut_out(example: Examples) -> np.ndarray:
+    """Training wrote or checked these pictures, and checking them again would take longer."""
+    return cv2.imread(str(example.images))
 
 
 @dataclass(frozen=True)
@@ -35,18 +41,18 @@ class BodySampler:
         def happens(chance: float) -> bool:
             return rng.random() < chance * self.harshness
 
-        image = read_image(str(example.images))
+        image = _read_cut_out(example)
         if happens(0.22):
             neckline = example.head[1] + example.head[2] * rng.uniform(0.5, 2)
             neckline = np.nan_to_num(neckline, nan=example.box[[1, 3]] @ (0.75, 0.25))
-            augment.redress(image := image.copy(), max(0, int(neckline)), rng)
+            augment.redress(image, max(0, int(neckline)), rng)
         if happens(0.16) and hair.suits(example):
             image = hair.with_long_hair(image, example, rng)
         view = augment.View.random(rng, 1.1 if happens(0.11) else 0.05)
         fragment = happens(0.07) and example.head[2] > 20
         whole_box = augment.stray_box if happens(0.05) else augment.tracker_box
         box = (augment.fragment_box if fragment else whole_box)(example, rng)
-        example = view.labels(example)
+        example = view.body_labels(example)
         patch = body_patch(Patch.of_box(box, view.upright), BODY_MARGIN)
         crop = patch.cut(image, *self.size)
         if happens(0.18):
@@ -80,7 +86,7 @@ class HeadSampler:
         def happens(chance: float) -> bool:
             return rng.random() < chance * self.harshness
 
-        image = read_image(str(example.images))
+        image = _read_cut_out(example)
         if happens(0.1) and hair.suits(example):
             image = hair.with_long_hair(image, example, rng)
         view = augment.View.random(rng, 1.3 if happens(0.14) else rng.choice([0.07, 0.07, 0.3]))
@@ -136,6 +142,8 @@ class Batches:
             if not self._present[row]:
                 sample |= {name: value * np.nan for name, value in sample.items() if name != "crop"}
             samples.append(sample)
-        arrays = {name: np.array([sample[name] for sample in samples]) for name in samples[0]}
-        arrays["present"] = self._present[rows]
-        return {name: torch.from_numpy(array).float() for name, array in arrays.items()}
+        crops = np.array([sample.pop("crop") for sample in samples])
+        labels = {name: np.array([sample[name] for sample in samples]) for name in samples[0]}
+        labels["present"] = self._present[rows]
+        tensors = {name: torch.from_numpy(array).float() for name, array in labels.items()}
+        return tensors | {"crop": torch.from_numpy(crops)}

@@ -32,7 +32,8 @@ def _yaw_loss(
     """The loss, and each sample's miss."""
     trust, yaw = _trust(yaw, error), yaw.nan_to_num()
     spread = error.nan_to_num(1.0)[:, None] * 0.8 + np.radians(4)
-    target = (torch.cos(BIN_YAWS.to(yaw.device) - yaw[:, None]) / spread**2).softmax(1)
+    bins = BIN_YAWS.to(yaw.device, non_blocking=True)
+    target = (torch.cos(bins - yaw[:, None]) / spread**2).softmax(1)
     entropy = functional.cross_entropy(outputs["yaw"], target, reduction="none")
     first = outputs["harmonics"][:, :2]
     chord = (first - torch.stack([yaw.cos(), yaw.sin()], 1)).norm(dim=1)
@@ -56,8 +57,10 @@ def _from_cells(maps: torch.Tensor, points: torch.Tensor) -> torch.Tensor:
     """(..., 2) points in patch coordinates to (..., 2, cells) offsets from each cell, in cells."""
     rows, columns = maps.shape[2:]
     cells = torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).flip(1).T + 0.5
-    size = torch.tensor([columns, rows], device=maps.device)
-    return ((points.nan_to_num() + 0.5) * size)[..., None] - cells.to(maps.device)
+    cells, size = (
+        one.to(maps.device, non_blocking=True) for one in (cells, torch.tensor([columns, rows]))
+    )
+    return ((points.nan_to_num() + 0.5) * size)[..., None] - cells
 
 
 def _place_loss(

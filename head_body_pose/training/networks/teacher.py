@@ -19,6 +19,7 @@ from head_body_pose.training.scales import TeacherScale
 TOKEN = 14  # pixels
 LAYOUT = 24  # numbers kept of each token, so that the read-out knows what is where
 HEAD_MARGIN = 1.35  # wider than a student's: the neck and shoulders help a teacher
+DROP_PATH = 0.1  # of the layers, where all learn: so large a network could memorise its labels
 LAYER_DECAY, NEW_PACE = 0.88, 8.0  # of the learning rate: for each layer down, and for new weights
 
 
@@ -29,7 +30,9 @@ class Teacher(nn.Module):
         super().__init__()
         self.size, self.margin, self._frozen = scale.size, HEAD_MARGIN, scale.frozen
         self._grid = scale.size[1] // TOKEN, scale.size[0] // TOKEN
-        model = Dinov2Model.from_pretrained(scale.model)
+        model = Dinov2Model.from_pretrained(
+            scale.model, drop_path_rate=DROP_PATH * (not scale.frozen)
+        )
         width = model.config.hidden_size
         self.embeddings = model.embeddings.requires_grad_(False)
         self.layers = model.encoder.layer[: scale.layers]

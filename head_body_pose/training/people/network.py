@@ -64,7 +64,6 @@ class PeopleNetwork(nn.Module):
         return {"logits": table[..., 0], "boxes": table[..., 1:5], "cells": table[0, :, 5:]}
 
 
-@torch.no_grad()
 def _assign(
     boxes: torch.Tensor, cells: torch.Tensor, people: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
@@ -89,10 +88,8 @@ def _assign(
 def people_loss(outputs: Outputs, batch: Batch) -> torch.Tensor:
     """Of the cells' scores and boxes."""
     logits, boxes = outputs["logits"], outputs["boxes"]
-    assigned = (
-        _assign(found, outputs["cells"], people) for found, people in zip(boxes, batch["people"])
-    )
-    wanted, targets, counts = map(torch.stack, zip(*assigned))
+    assign = torch.vmap(_assign, (0, None, 0))
+    wanted, targets, counts = assign(boxes.detach(), outputs["cells"].detach(), batch["people"])
     score = functional.binary_cross_entropy_with_logits(
         logits, wanted, counts.float(), reduction="sum"
     )

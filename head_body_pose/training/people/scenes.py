@@ -97,7 +97,7 @@ class Scenes:
         for row, (_, found) in zip(people, scenes):
             row[: len(found)] = found
         crops = np.array([canvas for canvas, _ in scenes])
-        return {"crop": torch.from_numpy(crops).float(), "people": torch.from_numpy(people).float()}
+        return {"crop": torch.from_numpy(crops), "people": torch.from_numpy(people).float()}
 
     def scene(self, side: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """A picture `side` pixels square, and its people."""
