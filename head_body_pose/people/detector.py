@@ -26,7 +26,7 @@ LARGE, NEAR_TRUST = 280, 0.75  # pixels as the network sees them; what such a bo
 SURE, MOST_CHECKED = 0.8, 24  # with a higher score, a known person needs no second opinion
 # The body network's log odds of a person that leave a score as it is: for a new box, and for a
 # known person, who may bend or stretch without being suspected.
-USUAL_ODDS = 6.3, 2.0
+USUAL_ODDS = 5.3, 1.0
 CONVINCING = 0.85, 0.97  # over these scores, a new box comes to be trusted like a known person
 SCORE_PER_ODDS, MOST_ADDED = 0.175, 0.1  # fitted on photographs that were kept out of training
 APART = 0.3  # of the smaller box; a box that overlaps a surer one more may show that person
