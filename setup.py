@@ -46,7 +46,7 @@ setup(
             "scipy>=1.12",
             "timm",
             "transformers",
-            "torch",
+            "torch>=2.14",
         ],
     },
     entry_points={

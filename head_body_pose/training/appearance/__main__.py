@@ -15,6 +15,7 @@ from head_body_pose.training.appearance import figures
 from head_body_pose.training.appearance.network import STRIDE, AppearanceNetwork
 from head_body_pose.training.corpus import Corpus
 from head_body_pose.training.examples import Examples
+from head_body_pose.training.networks.architecture import mixed_precision
 from head_body_pose.training.networks.export import write_onnx
 from head_body_pose.training.rendering.renderer import Renderer
 
@@ -38,7 +39,7 @@ def material(corpus: Corpus, path: Path) -> dict[str, np.ndarray]:
 
 def loss_of(network: AppearanceNetwork, crops: torch.Tensor, shown: torch.Tensor) -> torch.Tensor:
     """The contrastive loss of Chen et al. (2020), and a cost for looking beside the person."""
-    with torch.autocast("cpu", torch.bfloat16):
+    with mixed_precision():
         vectors, attention = network.attend(crops.contiguous(memory_format=torch.channels_last))
     logits = (vectors @ vectors.T / TEMPERATURE).fill_diagonal_(-torch.inf)
     on_person = (attention * functional.avg_pool2d(shown, STRIDE).flatten(2)).sum(2)

@@ -26,7 +26,15 @@ PRESENT_BIAS, ERROR_BIAS = 3.0, -1.5
 # that would multiply it by hundreds in the one crop where it does.
 LEAST_VARIANCE = 0.01
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# A processor that has to emulate bfloat16 trains six times as fast without it.
+_HAS_BFLOAT16 = DEVICE == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16")
+PRECISION = torch.bfloat16 if _HAS_BFLOAT16 else torch.float32
 Outputs = dict[str, torch.Tensor]
+
+
+def mixed_precision() -> torch.autocast:
+    """Within it, networks compute at the `PRECISION` that is fastest here."""
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=torch.bfloat16 == PRECISION)
 
 
 class _FullPrecision(nn.Module):

@@ -19,6 +19,7 @@ from head_body_pose.training.networks.architecture import (
     DEVICE,
     ERROR_BIAS,
     PRESENT_BIAS,
+    mixed_precision,
 )
 from head_body_pose.training.networks.export import head_cells
 
@@ -61,7 +62,7 @@ def _seen(
 
 @torch.no_grad()
 def _answers(look: Look, crops: torch.Tensor) -> dict[str, np.ndarray]:
-    with torch.autocast(DEVICE, torch.bfloat16):
+    with mixed_precision():
         outputs = look.network(crops.flip(2) if look.mirrored else crops)
     outputs = {name: value.float().cpu() for name, value in outputs.items()}
     # Each answer, and what a mirror does to its columns.

@@ -13,7 +13,7 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
-from head_body_pose.training.networks.architecture import DEVICE, Outputs
+from head_body_pose.training.networks.architecture import DEVICE, Outputs, mixed_precision
 from head_body_pose.training.networks.batches import Batch
 from head_body_pose.training.networks.optimisers import Group, Optimiser
 from head_body_pose.training.networks.workers import prefetched
@@ -77,7 +77,7 @@ def fit_network(
     losses, saved_at = [], time.monotonic()
     for step, batch in enumerate(progress, start):
         torch.manual_seed(seed * steps + step)
-        with torch.autocast(DEVICE, torch.bfloat16):
+        with mixed_precision():
             outputs = network(batch["crop"])
         loss = loss_of(outputs, batch)
         network.zero_grad()

@@ -8,6 +8,7 @@ from transformers import Dinov2Model
 
 from head_body_pose.training.networks.architecture import (
     HIDDEN,
+    PRECISION,
     Outputs,
     body_readout,
     head_readout,
@@ -36,7 +37,7 @@ class Teacher(nn.Module):
         width = model.config.hidden_size
         self.embeddings = model.embeddings.requires_grad_(False)
         self.layers = model.encoder.layer[: scale.layers]
-        self.layers[: scale.frozen].requires_grad_(False).bfloat16()
+        self.layers[: scale.frozen].requires_grad_(False).to(PRECISION)
         self.norm, self.layout = nn.LayerNorm(width), nn.Linear(width, LAYOUT)
         summary = 2 * width + LAYOUT * self._grid[0] * self._grid[1]
         self.summary = nn.Sequential(nn.Linear(summary, HIDDEN), nn.GELU())

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from transformers import DetrForObjectDetection
 
 from head_body_pose.training.examples import read_image
-from head_body_pose.training.networks.architecture import DEVICE
+from head_body_pose.training.networks.architecture import DEVICE, PRECISION
 from head_body_pose.training.networks.workers import prefetched
 from head_body_pose.training.sources import size_of_picture
 
@@ -66,14 +66,14 @@ def find_objects(paths: Sequence[str], side: int) -> np.ndarray:
 
     model = DetrForObjectDetection.from_pretrained(TEACHER).eval()
     _fold_normalisation(model.model.backbone)
-    model.to(DEVICE, torch.bfloat16).to(memory_format=torch.channels_last)
+    model.to(DEVICE, PRECISION).to(memory_format=torch.channels_last)
     # In bfloat16, a box could only move by a 256th of the picture.
     model.bbox_predictor.float().register_forward_pre_hook(lambda _, inputs: inputs[0].float())
     found, batches = [np.zeros((0, 7))], _batches(paths, side)
     progress = tqdm(prefetched(read, batches), "DETR", mininterval=30)
     for (images, sizes), (_, rows) in zip(progress, batches):
         pixels = (images.to(DEVICE).flip(3) - torch.tensor([124, 116, 104], device=DEVICE)) / 58
-        output = model(pixels.permute(0, 3, 1, 2).bfloat16())
+        output = model(pixels.permute(0, 3, 1, 2).to(PRECISION))
         chances = output.logits.float().softmax(2)[..., :-1].cpu().numpy()
         for row, size, chance, box in zip(rows, sizes.numpy(), chances, output.pred_boxes.cpu()):
             centres, extents = np.hsplit(box.numpy(), 2)
