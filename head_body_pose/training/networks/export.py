@@ -28,8 +28,8 @@ def head_cells(maps: torch.Tensor) -> torch.Tensor:
     """(N, cells, 4): a square and a score, pooled over each peak's neighbours; 0 off the peaks."""
     rows, columns = maps.shape[2:]
     chance = maps[:, :1].flatten(2).softmax(2).reshape_as(maps[:, :1])
-    x = (torch.arange(columns, device=maps.device) + 0.5 + maps[:, 1:2]) / columns - 0.5
-    y = (torch.arange(rows, device=maps.device)[:, None] + 0.5 + maps[:, 2:3]) / rows - 0.5
+    x = (torch.arange(columns) + 0.5 + maps[:, 1:2]) / columns - 0.5
+    y = (torch.arange(rows)[:, None] + 0.5 + maps[:, 2:3]) / rows - 0.5
     votes = torch.cat([chance * x, chance * y, chance * maps[:, 3:], chance], 1)
     pooled = 9 * functional.avg_pool2d(votes, 3, 1, 1)
     square = pooled[:, :3] / (pooled[:, 3:] + 1e-12)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 from torch import nn
-from tqdm import trange
+from tqdm import tqdm
 
 from head_body_pose.features.network import body_patch
 from head_body_pose.geometry.angles import MIRROR, direction_of, wrap
@@ -22,8 +22,9 @@ from head_body_pose.training.networks.architecture import (
     mixed_precision,
 )
 from head_body_pose.training.networks.export import head_cells
+from head_body_pose.training.networks.workers import prefetched
 
-BATCH = 48
+BATCH = 384 if DEVICE == "cuda" else 48
 LEAST_ERROR = np.radians(4)
 SAME_HEAD = 0.4  # head sides between the centres that two looks give
 
@@ -47,16 +48,19 @@ def _seen(
     looks: Sequence[Look], images: np.ndarray, patches: Sequence[Patch]
 ) -> Iterator[dict[str, np.ndarray]]:
     """For each batch, every output as (looks, crops, ...), as if no look had been mirrored."""
+
+    def cut(start: int) -> list[np.ndarray]:
+        rows = range(start, min(start + BATCH, len(images)))
+        pictures = [read_image(str(images[row])) for row in rows]
+        return [
+            np.array([patch[row].cut(one, *look.network.size) for row, one in zip(rows, pictures)])
+            for look, patch in zip(looks, patches)
+        ]
+
     for look in looks:
         look.network.to(DEVICE, memory_format=torch.channels_last).eval()
-    for start in trange(0, len(images), BATCH, desc="labelling", mininterval=30):
-        rows = range(start, min(start + BATCH, len(images)))
-        pictures, answers = [read_image(str(images[row])) for row in rows], []
-        for look, patch in zip(looks, patches):
-            crops = np.array(
-                [patch[row].cut(one, *look.network.size) for row, one in zip(rows, pictures)]
-            )
-            answers.append(_answers(look, torch.from_numpy(crops).to(DEVICE).float()))
+    for crops in tqdm(prefetched(cut, range(0, len(images), BATCH)), "labelling", mininterval=30):
+        answers = [_answers(look, own.to(DEVICE).float()) for look, own in zip(looks, crops)]
         yield {name: np.array([one[name] for one in answers]) for name in answers[0]}
 
 
