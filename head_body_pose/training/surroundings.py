@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from head_body_pose.geometry.boxes import centre_of, size_of
+from head_body_pose.threads import use_one_thread
 from head_body_pose.training.examples import Examples, read_image
 
 # Pixels that are kept of a box's longer side and of a head's: more than any network takes.
@@ -46,7 +47,7 @@ def cut_surroundings(examples: Examples, folder: Path, heads: bool) -> Examples:
     origins, ends = (np.clip(centres + sign * reaches, 0, None).astype(int) for sign in (-1, 1))
     scales, paths = scales.clip(max=1), [str(folder / f"{row}.jpg") for row in range(len(origins))]
     context = multiprocessing.get_context("spawn")  # OpenCV's threads do not survive a fork
-    with ProcessPoolExecutor(None, context, cv2.setNumThreads, (1,)) as pool:
+    with ProcessPoolExecutor(mp_context=context, initializer=use_one_thread) as pool:
         cuts = pool.map(_cut, examples.images.tolist(), paths, origins, ends, scales, chunksize=256)
         for row, cut in enumerate(tqdm(cuts, f"cutting {folder.name}", len(paths), mininterval=30)):
             origins[row], scales[row] = cut[:2], cut[2]
